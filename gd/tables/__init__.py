@@ -1,0 +1,25 @@
+"""From the files that people really have to the arrays that gradient descent needs.
+
+Reading goes bytes -> rows of cells (`delimited`, `workbook`) -> header and body (`layout`)
+-> typed columns (`columns`). Then `guess` picks columns and `encoding` makes them numbers.
+"""
+
+from .encoding import Encoded, Encoding, encode
+from .guess import guess_columns
+from .limits import MAX_BYTES, MAX_FEATURES, MAX_ROWS
+from .messages import AmbiguousTable
+from .read import read_table
+from .workbook import sheet_names
+
+__all__ = [
+    "MAX_BYTES",
+    "MAX_FEATURES",
+    "MAX_ROWS",
+    "AmbiguousTable",
+    "Encoded",
+    "Encoding",
+    "encode",
+    "guess_columns",
+    "read_table",
+    "sheet_names",
+]

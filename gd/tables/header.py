@@ -1,0 +1,110 @@
+"""Where a table starts, and whether its first row names the columns."""
+
+import re
+from itertools import pairwise
+
+from .kinds import Kind, Profile, kind_of
+from .messages import AmbiguousTable, quoted
+from .rows import Rows
+
+_SEARCHED_ROWS = 60
+
+
+def find_start(rows: Rows, profile: Profile) -> int:
+    """The header, or else the first row of data: the row below any titles and export details."""
+    head = [rows.row(index) for index in range(min(len(rows), _SEARCHED_ROWS))]
+    filled = [sum(map(bool, row)) for row in head]
+    used = sum(any(column) for column in profile.columns)
+    is_data = [profile.is_data(row) for row in head]
+
+    def is_title(index: int) -> bool:
+        row = head[index]
+        if rows.extents[index] > len(profile.columns):  # a sentence, split like a row
+            return not is_data[index] and not any(is_data[index + 1 : index + 2])
+        if filled[index] == 1 and used > 1:
+            is_beside_index = used == 2 and not row[0] and profile.is_names(row)
+            return not is_beside_index and (not is_data[index] or len(row) < profile.width)
+        return len(row) < profile.width - 1 and not is_data[index]
+
+    def outranks(index: int, other: int) -> bool:
+        """Whether a row of names shows that a row above it was not yet the table."""
+        if is_data[other]:  # at most a detail such as "Rows, 150"
+            if filled[other] > 2 or kind_of(head[other][0]) is not Kind.WORD:
+                return False
+        elif is_title(other) or head[other][0].endswith(":"):
+            return True
+        if rows.after_gap[other + 1 : index + 1].any():
+            return head[index] != head[other]
+        if is_data[other]:
+            return filled[other] < filled[index]
+        # Group names above a header are fewer, or repeat. A header may leave the index unnamed.
+        return len(set(head[other][1:]) - {""}) < len(set(head[index][1:]) - {""})
+
+    candidates = [index for index in range(len(head)) if not is_title(index)] or [0]
+    for index in reversed(candidates):
+        is_header = profile.is_names(head[index]) and any(is_data[index:])
+        if is_header and all(outranks(index, other) for other in range(index)):
+            return index
+    return candidates[0]
+
+
+def has_header(first: list[str], line: int, below: Profile) -> bool:
+    """Whether the first row holds names, judged against the rows below it."""
+    if not below.value_kinds:  # only labels: these come again, and a name does not
+        return not any(
+            cell and cell in column for cell, column in zip(first, below.columns, strict=False)
+        )
+    fitting, odd = below.compare(first)
+    if odd > fitting or not any(kind_of(cell) is Kind.NUMBER for cell in first):
+        return odd > 0
+    verdict = _are_numbers_names(first, below)
+    if verdict is None or (odd and not verdict):
+        raise AmbiguousTable(
+            f"Line {line}: {quoted(', '.join(first))} can be column names or a row of data.",
+            "header",
+            {"column names": True, "a row of data": False},
+        )
+    return verdict
+
+
+def _are_numbers_names(first: list[str], below: Profile) -> bool | None:
+    """Years, or 0, 1, 2 as pandas writes them, can name columns. None if it is unclear."""
+    places = [
+        index
+        for index, cell in enumerate(first[: len(below.columns)])
+        if kind_of(cell) is Kind.NUMBER
+    ]
+    if not places or not all(re.fullmatch(r"\d{1,4}", first[index]) for index in places):
+        return False
+    numbers = [int(first[index]) for index in places]
+    cells = [cell for index in places for cell in below.columns[index] if cell]
+    steps = {later - earlier for earlier, later in pairwise(numbers)}
+    if all(1900 <= number <= 2100 for number in numbers) and 0 not in steps:
+        if any(re.fullmatch(r"(1[89]|2[01])\d\d", cell) for cell in cells):
+            return None if len(numbers) > 2 and steps == {1} else False
+        if len(numbers) > 1 and len(steps) == 1:
+            return True
+        return None if len(numbers) > 1 or not any(len(cell) == 4 for cell in cells) else False
+    if numbers[0] == 0 and steps == {1}:
+        if not first[0] and below.columns[0][:2] == ("0", "1"):
+            return True
+        if not any(cell.lstrip("-").isdigit() for cell in cells):
+            return True if len(numbers) > 2 else None
+        return None if len(numbers) > 3 else False
+    return False
+
+
+def unique_names(names: list[str]) -> list[str]:
+    """Number the repeats, as pandas does.
+
+    >>> unique_names(["x", "x", "x.1"])
+    ['x', 'x.2', 'x.1']
+    """
+    taken, result = set(names), dict[str, None]()
+    for name in names:
+        unique, repeat = name, 0
+        while unique in result or (repeat and unique in taken):
+            repeat += 1
+            unique = f"{name}.{repeat}"
+        result[unique] = None
+    return list(result)

@@ -1,0 +1,119 @@
+"""Rows that stand in and around a table without being data: comments, totals, footnotes."""
+
+import re
+
+import numpy as np
+
+from .kinds import Kind, Profile, kind_of
+from .numbers import read_numbers
+from .rows import Rows, matches
+
+_COMMENT = r"^(#|//|%)"
+_TOTAL = re.compile(
+    r"((grand|overall) )?(totals?|totale|totaal|sum|summe|gesamt|合计|合計|итого)( .*|:)?", re.I
+)
+_SUMMARY = re.compile(r"(mean|average|avg|median|min|max|count|std|stdev|sd)[.:]?", re.I)
+_SEARCHED_ROWS = 40
+
+
+def without_rules(rows: Rows) -> Rows:
+    """Drop code fences and the lines of dashes that underline a header."""
+    first = rows.column(0)
+    suspects = np.flatnonzero(matches(first, r"^(```|[-=+:_ ]*$)"))[:_SEARCHED_ROWS]
+    rules = [i for i in suspects if re.fullmatch(r"```\w*|[-=+:_ ]*[-=]{3}[-=+:_ ]*", rows.text(i))]
+    return rows.select(np.delete(np.arange(len(rows)), rules))
+
+
+def find_comments(rows: Rows) -> np.ndarray:
+    """Which rows are comments. A row that starts with '#1', '#N/A' or '#ff0000' is not."""
+    first = rows.column(0)
+    marked = matches(first, _COMMENT)
+    if marked.all():
+        return ~marked
+    usual_width = np.bincount(rows.widths[~marked]).argmax()
+    is_sentence = matches(first, r"^(#+|//|%)( |$)") | (rows.extents == 1)
+    is_value = matches(first, r"^#(\d|n/a|\w+[!?]$|div/)")
+    return marked & ~is_value & (is_sentence | (rows.widths != usual_width))
+
+
+def uncommented(row: list[str], width: int) -> list[str]:
+    """A header written as a comment, as NumPy does. '#' and '# of rooms' are names, though."""
+    if len(row) > width and row[0] in ("#", "//", "%"):
+        return row[1:]
+    return [re.sub(r"^(#|//) +(?!of )", "", row[0]), *row[1:]]
+
+
+def is_units(row: list[str], profile: Profile) -> bool:
+    """Whether the row below the header gives units, such as 'kg' or '(m/s)'."""
+    fitting, odd = profile.compare(row)
+    labels = [cell for index, cell in enumerate(row) if cell and index not in profile.value_kinds]
+    if fitting or not profile.value_kinds:
+        return False
+    return odd > 1 or (odd == 1 and not labels) or all(cell in ("", "-") for cell in row)
+
+
+def find_end(body: Rows, profile: Profile) -> int:
+    """Where the data stops, and totals, footnotes or a second table follow."""
+    end = len(body)
+    for index in np.flatnonzero(body.after_gap)[:_SEARCHED_ROWS]:
+        fitting, odd = profile.compare(body.row(index))
+        if index > 1 and odd > 1 and not fitting:
+            end = int(index)
+            break
+    for index in range(end - 1, max(end - _SEARCHED_ROWS, 0), -1):
+        if _is_footnote(body, index, profile) or _is_total(body, index, profile):
+            end = index
+        elif not _SUMMARY.fullmatch(_label(body.row(index))):
+            break
+    return end
+
+
+def _label(row: list[str]) -> str:
+    return next(filter(None, row))
+
+
+def _is_footnote(body: Rows, index: int, profile: Profile) -> bool:
+    row = body.row(index)
+    label = _label(row)
+    if kind_of(label) not in (Kind.WORD, Kind.QUANTITY) or not profile.value_kinds:
+        return False
+    fitting, odd = profile.compare(row)
+    if fitting:  # such as "Rows: 150"
+        return label.endswith(":") and not profile.columns[0][0].endswith(":")
+    is_alone = sum(map(bool, row)) == 1 and profile.width > 1
+    stands_apart = body.after_gap[index] or len(row) != profile.width
+    return bool(stands_apart or odd > 1 or (is_alone and (odd or re.search(r"[:*©]| .* ", label))))
+
+
+def _is_total(body: Rows, index: int, profile: Profile) -> bool:
+    row = body.row(index)
+    label = _label(row)
+    above = body.select(slice(index))
+    is_named = bool(_TOTAL.fullmatch(label) or _SUMMARY.fullmatch(label))
+    if is_named:
+        place = row.index(label)
+        if matches(above.column(place), f"^{re.escape(label)}$").any():
+            return False  # one label among others
+        if place in profile.value_kinds or re.fullmatch(r"(grand )?total:?", label, re.I):
+            return True
+    elif row[0] or index < 3:
+        return False
+    # "Average" can be a rating and "Total Recall" a film, so the numbers must bear it out.
+    checks = []
+    for place, kind in profile.value_kinds.items():
+        if kind is Kind.NUMBER and place < len(row) and kind_of(row[place]) is Kind.NUMBER:
+            numbers = read_numbers(body.select(slice(index + 1)).column(place))
+            checks.append(
+                _sums_up(numbers.readings.values(numbers.readings.shown or "."), is_named)
+            )
+    return any(checks) if is_named else bool(checks) and all(checks)
+
+
+def _sums_up(values: np.ndarray, is_named: bool) -> bool:
+    above, last = values[:-1][np.isfinite(values[:-1])], values[-1]
+    if len(above) < 2 or above.min() == above.max() or last == 0:
+        return False
+    with np.errstate(over="ignore"):
+        if is_named:
+            return bool(np.isclose(last, [above.sum(), above.mean()], rtol=2e-3, atol=0).any())
+        return bool(np.isclose(last, above.sum(), rtol=1e-6, atol=0) and last > above.max())
