@@ -1,5 +1,6 @@
 """`encode`: from the chosen columns of a table to the arrays x and y."""
 
+import math
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field
 from typing import Any
@@ -146,7 +147,7 @@ def _is_constant(values: pd.Series) -> bool:
         return values.nunique() < 2
     # 0.1 + 0.2 differs from 0.3 in its last digit, which is rounding and not information.
     low, high = float(values.min()), float(values.max())
-    return high - low <= 2 * np.finfo(float).eps * max(abs(low), abs(high))
+    return high - low <= 2 * math.ulp(max(abs(low), abs(high)))
 
 
 def _encode_target(

@@ -4,15 +4,14 @@ import re
 from itertools import pairwise
 
 from .kinds import Kind, Profile, kind_of
+from .limits import MARGIN_ROWS
 from .messages import AmbiguousTable, quoted
 from .rows import Rows
-
-_SEARCHED_ROWS = 60
 
 
 def find_start(rows: Rows, profile: Profile) -> int:
     """The header, or else the first row of data: the row below any titles and export details."""
-    head = [rows.row(index) for index in range(min(len(rows), _SEARCHED_ROWS))]
+    head = [rows.row(index) for index in range(min(len(rows), MARGIN_ROWS))]
     filled = [sum(map(bool, row)) for row in head]
     used = sum(any(column) for column in profile.columns)
     is_data = [profile.is_data(row) for row in head]
@@ -46,6 +45,14 @@ def find_start(rows: Rows, profile: Profile) -> int:
         if is_header and all(outranks(index, other) for other in range(index)):
             return index
     return candidates[0]
+
+
+def is_misfit_header(rows: Rows, start: int, profile: Profile) -> bool:
+    """Names right above rows of another length are a fault to report, not a title to skip."""
+    if start == 0 or rows.after_gap[start] or not profile.is_data(rows.row(start)):
+        return False
+    above = rows.row(start - 1)
+    return len(above) > 1 and all(kind_of(cell) is Kind.WORD and ":" not in cell for cell in above)
 
 
 def has_header(first: list[str], line: int, below: Profile) -> bool:
@@ -86,7 +93,7 @@ def _are_numbers_names(first: list[str], below: Profile) -> bool | None:
             return True
         return None if len(numbers) > 1 or not any(len(cell) == 4 for cell in cells) else False
     if numbers[0] == 0 and steps == {1}:
-        if not first[0] and below.columns[0][:2] == ("0", "1"):
+        if not first[0] and all(below.columns[0]):
             return True
         if not any(cell.lstrip("-").isdigit() for cell in cells):
             return True if len(numbers) > 2 else None

@@ -31,7 +31,7 @@ _SIGNS = rf"(?:[-+−–()% \u00a0\u202f]|{CURRENCY}){{0,5}}"
 _PATTERNS = [
     (Kind.NUMBER, re.compile(f"{_SIGNS}(?:{DIGITS['.']}|{DIGITS[',']}){_SIGNS}")),
     (Kind.TRUTH, re.compile("true|false")),
-    (Kind.QUANTITY, re.compile(r"-?\d[\d.,]*\s?[^\d\s.,;|]{1,8}")),
+    (Kind.QUANTITY, re.compile(r"-?\d([\d.,]*\d)?[ \u00a0]?[^\d\s.,;|]{1,8}")),
     *((Kind.DATE, re.compile(pattern)) for pattern in DATE_PATTERNS),
 ]
 _LONGEST_VALUE = 64

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from .header import find_start, has_header, unique_names
+from .header import find_start, has_header, is_misfit_header, unique_names
 from .kinds import Kind, Profile, kind_of
 from .labels import tidy
 from .limits import check_shape
@@ -35,7 +35,7 @@ def lay_out(rows: Rows, header: bool | None, blanks_show: bool = True) -> Layout
         raise NoTable("The file is empty: it holds no cells.")
     check_shape(1, int(rows.extents.max()))
     notes: list[str] = []
-    names, body = _split_header(rows, header, notes)
+    names, body = _split_header(rows, header, blanks_show, notes)
 
     if names and len(body):
         body = _drop(body, _repeats_of(names, body), "repeating the header", notes)
@@ -50,8 +50,8 @@ def lay_out(rows: Rows, header: bool | None, blanks_show: bool = True) -> Layout
     if names and _has_row_names(names, body):
         names = ["", *names]
         notes.append("The header is one name short, so the first column is read as row names.")
-    width = len(names) if names else int(np.bincount(body.widths)[::-1].argmax())
-    width = width if names else int(body.widths.max()) - width
+    counts = np.bincount(body.widths)
+    width = len(names) or int(np.flatnonzero(counts == counts.max())[-1])
     body = _check_widths(body, names, width, blanks_show, notes)
     if len(body) < 2:
         raise NoTable("The table has a single row of data; at least two are needed.")
@@ -61,6 +61,8 @@ def lay_out(rows: Rows, header: bool | None, blanks_show: bool = True) -> Layout
 
 def _profile(rows: Rows) -> Profile:
     """Sample rows from all along the table, without the first, which may be its header."""
+    if (rows.extents > 1).sum() > 2:  # however many lines of titles there are
+        rows = rows.select((rows.extents > 1) | (np.arange(len(rows)) == 0))
     first = min(max(1, len(rows) // 5), len(rows) - 1)
     picks = np.unique(np.linspace(first, len(rows) - 1, _SAMPLE_ROWS).astype(int))
     usual = np.bincount(rows.widths[picks])
@@ -68,16 +70,19 @@ def _profile(rows: Rows) -> Profile:
     return Profile([rows.row(index) for index in common])
 
 
-def _split_header(rows: Rows, header: bool | None, notes: list[str]) -> tuple[list[str], Rows]:
+def _split_header(
+    rows: Rows, header: bool | None, blanks_show: bool, notes: list[str]
+) -> tuple[list[str], Rows]:
     """The names, which are empty if there is no header, and the rows below them."""
     is_comment = find_comments(rows)
     table = rows.select(~is_comment)
-    if len(table) == 1 and not is_comment.any():
-        is_data = header is False or any(kind_of(cell) is Kind.NUMBER for cell in table.row(0))
-        return ([], table) if is_data else (table.row(0), table.select(slice(0)))
     profile = _profile(table)
     start = find_start(table, profile)
+    if header is None and blanks_show and is_misfit_header(table, start, profile):
+        start, header = start - 1, True
     table = _drop(table, np.arange(len(table)) < start, "above the table", notes)
+    if header is None and len(table) == 1:
+        header = not any(kind_of(cell) is Kind.NUMBER for cell in table.row(0))
 
     names: list[str] = []
     if header is None:
@@ -159,7 +164,7 @@ def _check_widths(
 
 def _named_columns(body: Rows, names: list[str], width: int) -> dict[str, pa.Array]:
     """The columns that have a name or a value. Separators at the ends of lines give neither."""
-    kept, columns = [], []
+    kept, columns = list[str](), []
     for index in range(min(width, max(int(body.extents.max()), len(names)))):
         name = tidy(names[index]) if names else ""
         if not name and index >= body.extents.max():

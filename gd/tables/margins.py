@@ -78,8 +78,9 @@ def _is_footnote(body: Rows, index: int, profile: Profile) -> bool:
     if kind_of(label) not in (Kind.WORD, Kind.QUANTITY) or not profile.value_kinds:
         return False
     fitting, odd = profile.compare(row)
-    if fitting:  # such as "Rows: 150"
-        return label.endswith(":") and not profile.columns[0][0].endswith(":")
+    if fitting:  # such as "Source: census, 2024"
+        is_caption = bool(re.search(":( |$)", label)) and ":" not in profile.columns[0][0]
+        return is_caption and fitting < max(2, len(profile.value_kinds))
     is_alone = sum(map(bool, row)) == 1 and profile.width > 1
     stands_apart = body.after_gap[index] or len(row) != profile.width
     return bool(stands_apart or odd > 1 or (is_alone and (odd or re.search(r"[:*©]| .* ", label))))

@@ -8,11 +8,12 @@ import pandas as pd
 import pyarrow as pa
 
 from .columns import Column, Style, TextColumn
-from .delimited import SEPARATORS, SPACES, WIDE_SPACES, decode, split_text
+from .delimited import decode, split_text
 from .layout import Layout, NoTable, lay_out
 from .limits import MAX_BYTES, check_bytes
 from .messages import AmbiguousTable, listed, quoted
 from .rows import matches
+from .separators import SEPARATORS, SPACES, WIDE_SPACES
 from .workbook import check_areas, is_workbook, read_sheet, sheet_names
 
 Source = str | PathLike[str] | bytes | IO[bytes] | IO[str]

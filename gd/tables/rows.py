@@ -39,7 +39,7 @@ class Rows:
         filled = pc.binary_length(cells).to_numpy() > 0
         # For each cell, how far along the last filled cell up to it is.
         reach = np.maximum.accumulate(filled * np.arange(1, len(cells) + 1, dtype=np.int32))
-        extents = np.append(0, reach)[ends] - starts
+        extents = reach[ends - 1] - starts
         kept = extents > 0
         after_gap = np.diff(lines[kept], prepend=lines[kept][:1]) > 1
         return cls(cells, starts[kept], widths[kept], extents[kept], lines[kept], after_gap)

@@ -15,7 +15,7 @@ from .limits import MARGIN_ROWS, MAX_UNPACKED_BYTES, MEGABYTE, check_bytes, chec
 from .rows import ROW_TYPE, Rows
 
 # A cell that is not closed at once, as in <c r="B7"/>, holds a value.
-_FILLED_CELL = rb' r="%s"[^>/]*>'
+_FILLED_CELL = rb"""r=["']%s["'][^>/]*>"""
 _MAX_SHEET_AREA = 10_000_000
 
 
@@ -41,8 +41,10 @@ def check_areas(data: bytes) -> None:
             if b"sheetData" not in xml:
                 continue
             columns = set(re.findall(_FILLED_CELL % rb"([A-Z]+)\d+", xml))
-            width = max(map(_column_number, columns), default=0)
-            height = max(map(int, set(re.findall(_FILLED_CELL % rb"[A-Z]+(\d+)", xml))), default=0)
+            width = max(map(_column_number, columns), default=1)
+            digits = len(str(_MAX_SHEET_AREA // width))  # a shorter row number is within the limit
+            low_rows = re.findall(_FILLED_CELL % (rb"[A-Z]+(\d{%d,})" % digits), xml)
+            height = max(map(int, low_rows), default=0)
             if width * height > _MAX_SHEET_AREA:
                 raise ValueError(
                     f"A sheet reaches row {height:,} and column {width:,}, past the limit of "
@@ -52,7 +54,7 @@ def check_areas(data: bytes) -> None:
 
 def read_sheet(data: bytes, name: str) -> Rows:
     with _opened(data) as (_, workbook):
-        sheet = workbook.get_sheet_by_name(name)
+        sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
         lists, lines = [], []
         # Rows come from the top of the sheet, so they are numbered as the user sees them.
         for line, row in enumerate(sheet.iter_rows() if sheet.height else [], start=1):
