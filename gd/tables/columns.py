@@ -7,7 +7,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from .dates import read_dates
+from .dates import dates_from_numbers, read_dates
 from .kinds import MISSING, PLACEHOLDERS, Kind, kind_of
 from .labels import merge_spellings
 from .messages import AmbiguousTable, counted, listed, quoted
@@ -85,6 +85,9 @@ class TextColumn:
                 {"the decimal mark is a point": ".", "the decimal mark is a comma": ","},
             )
         values = readings.values(mark or ".")
+        if (dates := dates_from_numbers(self.name, values)) is not None:
+            note = f"{self._first(readings.readable)} is read as {dates.dropna().iloc[0]:%Y-%m-%d}."
+            return Column(dates.dt.as_unit("us"), notes=(note,), strays=strays)
         if (np.abs(values) < 2**53).all() and (values == np.round(values)).all():
             values = values.astype(np.int64)
 

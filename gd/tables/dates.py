@@ -1,5 +1,7 @@
 """Dates in their many spellings: 2024-01-31, 31/1/24, 31.01.2024, Jan 31, 2024 5:30 PM."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -54,6 +56,20 @@ def read_dates(cells: pa.Array) -> Readings[bool]:
         unread = unread[~fits]
     codes = coded.indices.to_numpy()
     return Readings({True: day_first[codes], False: month_first[codes]})
+
+
+def dates_from_numbers(name: str, numbers: np.ndarray) -> pd.Series | None:
+    """Under a name such as 'Order date', 20240131 and a spreadsheet's day 45322 are dates."""
+    if not re.search(r"(?<![a-zA-Z])(date|DATE)(?![a-z])|Date(?![a-z])", name):
+        return None
+    present = numbers[~np.isnan(numbers)]
+    if ((present > 20_000) & (present < 60_000)).all():  # the years 1954 to 2064
+        return pd.Series(pd.to_datetime(numbers, unit="D", origin="1899-12-30")).dt.round("s")
+    if ((present > 19_000_000) & (present < 21_000_000) & (present % 1 == 0)).all():
+        text = pd.Series(numbers).astype("Int64").astype("str")
+        dates = pd.to_datetime(text, format="%Y%m%d", errors="coerce")
+        return dates if dates.count() == len(present) else None
+    return None
 
 
 def _assemble(parts: pd.DataFrame) -> np.ndarray:

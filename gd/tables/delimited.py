@@ -11,10 +11,11 @@ import pyarrow.compute as pc
 
 from .limits import MARGIN_ROWS, check_shape
 from .messages import quoted
-from .rows import ROW_TYPE, Rows
-from .separators import delimiter_of, find_separator, with_delimiter
+from .rows import Rows
+from .separators import ONE_COLUMN, delimiter_of, find_separator, with_delimiter
 
 _BATCH_ROWS = 500
+_ROW_TYPE = pa.list_(pa.string())
 
 
 def decode(data: bytes) -> str:
@@ -43,6 +44,11 @@ def split_text(text: str, separator: str | None) -> tuple[Rows, str]:
         text, separator = text[hint.end() :], separator or hint[1]
     separator = separator or find_separator(text)
     rows = _split(text, separator)
+    if separator == ONE_COLUMN and re.match(r'"[^"\d\n][^\n]*[,;\t]', text):
+        # A spreadsheet that did not split the lines saves each of them as one quoted cell.
+        inner = "\n".join(rows.column(0).to_pylist())
+        if (inner_separator := find_separator(inner)) in (",", ";", "\t"):
+            return _split(inner, inner_separator), inner_separator
     if separator == "\t" and "\t\t" in text and len(set(rows.widths)) > 1:
         # Tabs that only line columns up: every row has the same cells once they count as one.
         aligned = _split(re.sub("\t+", "\t", text), separator)
@@ -88,7 +94,7 @@ def _parse_quoted(lines: pa.Array, separator: str) -> tuple[list[pa.Array], list
                 numbers.append(done + 1)
             if len(batch) == _BATCH_ROWS:
                 check_shape(len(numbers), margin=MARGIN_ROWS)
-                batches.append(pa.array(batch, ROW_TYPE))
+                batches.append(pa.array(batch, _ROW_TYPE))
                 batch = []
             done = reader.line_num
     except csv.Error:
@@ -96,4 +102,4 @@ def _parse_quoted(lines: pa.Array, separator: str) -> tuple[list[pa.Array], list
             f"Line {done + 1} opens a quote that is not closed, or has a cell of more than "
             f"{csv.field_size_limit():,} characters: {quoted(lines[done].as_py())}."
         ) from None
-    return [*batches, pa.array(batch, ROW_TYPE)], numbers
+    return [*batches, pa.array(batch, _ROW_TYPE)], numbers

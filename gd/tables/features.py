@@ -21,6 +21,7 @@ class Feature:
     style: Style
     origin: pd.Timestamp | None = None
     levels: tuple[str, ...] = ()
+    dropped: frozenset[str] = frozenset()  # labels that stood only in rows that were not used
 
     @classmethod
     def learn(cls, name: str, column: Column, rows: np.ndarray) -> "Feature":
@@ -31,7 +32,8 @@ class Feature:
             return cls(name, column.style, origin=values.min())
         levels = {as_text(level) for level in values.unique()}
         ordered = sorted(levels, key=lambda level: (level.casefold(), level))
-        return cls(name, column.style, levels=tuple(ordered))
+        dropped = {as_text(level) for level in column.values.dropna().unique()} - levels
+        return cls(name, column.style, levels=tuple(ordered), dropped=frozenset(dropped))
 
     @property
     def names(self) -> list[str]:
@@ -74,9 +76,12 @@ class Feature:
         if label.lower() in MISSING:
             return np.nan
         spellings = [folded(level) for level in self.levels]
-        if folded(label) not in spellings:
-            raise ValueError(
-                f"{quoted(self.column)} holds {quoted(label)}, a category that the fit has not "
-                f"seen. It knows {listed(map(quoted, self.levels))}."
-            )
-        return spellings.index(folded(label))
+        if folded(label) in spellings and label not in self.dropped:
+            return spellings.index(folded(label))
+        # The table that was fitted must itself be predictable, dropped rows and all.
+        if label in self.dropped or folded(label) in map(folded, self.dropped):
+            return np.nan
+        raise ValueError(
+            f"{quoted(self.column)} holds {quoted(label)}, a category that the fit has not "
+            f"seen. It knows {listed(map(quoted, self.levels))}."
+        )

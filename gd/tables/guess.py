@@ -75,7 +75,7 @@ class _Candidate:
         if is_unnamed or last in _COUNTER_WORDS:
             is_unique = len(np.unique(numbers)) == len(numbers)
             return "row numbers" if counts_up or (is_unique and (is_long or is_unnamed)) else ""
-        is_measure = last in _TIME_WORDS or not (is_long or self.name == "col1")
+        is_measure = last in _TIME_WORDS or not is_long
         return "row numbers" if counts_up and not is_measure else ""
 
     def determines(self, other: "_Candidate") -> bool:
@@ -93,7 +93,7 @@ class _Candidate:
 
     def duplicates(self, other: "_Candidate") -> bool:
         """Whether this is the other column again, under other labels or in other units."""
-        if not (is_number(self.values) and is_number(other.values)):
+        if self.levels == 2 or not (is_number(self.values) and is_number(other.values)):
             return self.determines(other) and other.determines(self)
         both = np.flatnonzero(self.present & other.present)
         rows = both[:: len(both) // 1000 + 1]

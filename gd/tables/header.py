@@ -8,8 +8,17 @@ from .limits import MARGIN_ROWS
 from .messages import AmbiguousTable, quoted
 from .rows import Rows
 
+_UNIT = re.compile(
+    r"[(\[].*|.*[/%°$€£].*|[kcmnµ]?[mgsl]|m[23²³]|k?(hz|wh?|pa|j)|h|min|sec|ft|in|lbs?|usd|eur"
+    r"|(second|minute|hour|day|year|metre|meter|gram|pound|dollar|euro|volt|degree)s|inches|feet",
+    re.I,
+)
+_CAPTION = re.compile(
+    r"(source|exported|created|generated|updated|author|title|rows)( \w+)?:?", re.I
+)
 
-def find_start(rows: Rows, profile: Profile) -> int:
+
+def find_start(rows: Rows, profile: Profile, blanks_show: bool) -> int:
     """The header, or else the first row of data: the row below any titles and export details."""
     head = [rows.row(index) for index in range(min(len(rows), MARGIN_ROWS))]
     filled = [sum(map(bool, row)) for row in head]
@@ -18,6 +27,9 @@ def find_start(rows: Rows, profile: Profile) -> int:
 
     def is_title(index: int) -> bool:
         row = head[index]
+        is_misfit = len(row) != profile.width and rows.extents[index] != used
+        if is_misfit and not is_data[index] and rows.after_gap[index + 1 : index + 2].any():
+            return True
         if rows.extents[index] > len(profile.columns):  # a sentence, split like a row
             return not is_data[index] and not any(is_data[index + 1 : index + 2])
         if filled[index] == 1 and used > 1:
@@ -27,7 +39,9 @@ def find_start(rows: Rows, profile: Profile) -> int:
 
     def outranks(index: int, other: int) -> bool:
         """Whether a row of names shows that a row above it was not yet the table."""
-        if is_data[other]:  # at most a detail such as "Rows, 150"
+        if filled[other] == 2 and _CAPTION.fullmatch(head[other][0]):
+            return True
+        if is_data[other]:  # at most a detail such as "Samples, 150"
             if filled[other] > 2 or kind_of(head[other][0]) is not Kind.WORD:
                 return False
         elif is_title(other) or head[other][0].endswith(":"):
@@ -36,6 +50,8 @@ def find_start(rows: Rows, profile: Profile) -> int:
             return head[index] != head[other]
         if is_data[other]:
             return filled[other] < filled[index]
+        if not blanks_show and _is_split_title(head[other], head[index], profile):
+            return True
         # Group names above a header are fewer, or repeat. A header may leave the index unnamed.
         return len(set(head[other][1:]) - {""}) < len(set(head[index][1:]) - {""})
 
@@ -45,6 +61,14 @@ def find_start(rows: Rows, profile: Profile) -> int:
         if is_header and all(outranks(index, other) for other in range(index)):
             return index
     return candidates[0]
+
+
+def _is_split_title(upper: list[str], lower: list[str], profile: Profile) -> bool:
+    """Between spaces, 'My data' above 'x y' looks just like 'time distance' above 's m'."""
+    if len(set(lower)) < len(lower) or any(_UNIT.fullmatch(cell) for cell in lower):
+        return False
+    is_sentence = upper[0].istitle() and " ".join(upper[1:]).islower()
+    return is_sentence or profile.compare(lower)[1] > 1
 
 
 def is_misfit_header(rows: Rows, start: int, profile: Profile) -> bool:

@@ -1,6 +1,7 @@
 """A quick look at what single cells hold: enough to find the separator and the header."""
 
 import re
+import unicodedata
 from collections import Counter
 from enum import Enum, auto
 from itertools import zip_longest
@@ -27,11 +28,11 @@ class Kind(Enum):
 
 VALUES = frozenset(Kind) - {Kind.MISSING, Kind.WORD}
 
-_SIGNS = rf"(?:[-+−–()% \u00a0\u202f]|{CURRENCY}){{0,5}}"
+_SIGNS = rf"""(?:[-+−–()% '"]|="|{CURRENCY}){{0,5}}"""
 _PATTERNS = [
     (Kind.NUMBER, re.compile(f"{_SIGNS}(?:{DIGITS['.']}|{DIGITS[',']}){_SIGNS}")),
     (Kind.TRUTH, re.compile("true|false")),
-    (Kind.QUANTITY, re.compile(r"-?\d([\d.,]*\d)?[ \u00a0]?[^\d\s.,;|]{1,8}")),
+    (Kind.QUANTITY, re.compile(r"-?\d([\d.,]*\d)? ?[^\d\s.,;|]{1,8}[23]?")),
     *((Kind.DATE, re.compile(pattern)) for pattern in DATE_PATTERNS),
 ]
 _LONGEST_VALUE = 64
@@ -42,11 +43,11 @@ def kind_of(cell: str) -> Kind:
     >>> [kind_of(cell).name for cell in ["$1,200", "3 Jan 2024", "N/A", "x1"]]
     ['NUMBER', 'DATE', 'MISSING', 'WORD']
     """
-    cell = cell.lower()
-    if cell in MISSING or cell in PLACEHOLDERS:
-        return Kind.MISSING
     if len(cell) > _LONGEST_VALUE:
         return Kind.WORD
+    cell = unicodedata.normalize("NFKC", cell).lower()
+    if cell in MISSING or cell in PLACEHOLDERS or cell.lstrip("+-") in ("inf", "infinity"):
+        return Kind.MISSING
     return next((kind for kind, pattern in _PATTERNS if pattern.fullmatch(cell)), Kind.WORD)
 
 

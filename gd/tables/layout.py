@@ -10,7 +10,7 @@ from .header import find_start, has_header, is_misfit_header, unique_names
 from .kinds import Kind, Profile, kind_of
 from .labels import tidy
 from .limits import check_shape
-from .margins import find_comments, find_end, is_units, uncommented, without_rules
+from .margins import find_comments, find_end, find_subtotals, is_units, uncommented, without_rules
 from .messages import counted, listed, quoted
 from .rows import Rows, matches
 
@@ -44,6 +44,7 @@ def lay_out(rows: Rows, header: bool | None, blanks_show: bool = True) -> Layout
         if names and is_units(body.row(0), profile):
             body = _drop(body, np.arange(len(body)) == 0, "of units below the header", notes)
         body = _drop(body, np.arange(len(body)) >= find_end(body, profile), "below the data", notes)
+        body = _drop(body, find_subtotals(body), "of subtotals", notes)
     if not len(body):
         raise NoTable("The file has a header but no rows of data below it.")
 
@@ -77,7 +78,7 @@ def _split_header(
     is_comment = find_comments(rows)
     table = rows.select(~is_comment)
     profile = _profile(table)
-    start = find_start(table, profile)
+    start = find_start(table, profile, blanks_show)
     if header is None and blanks_show and is_misfit_header(table, start, profile):
         start, header = start - 1, True
     table = _drop(table, np.arange(len(table)) < start, "above the table", notes)

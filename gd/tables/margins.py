@@ -52,12 +52,22 @@ def is_units(row: list[str], profile: Profile) -> bool:
     return odd > 1 or (odd == 1 and not labels) or all(cell in ("", "-") for cell in row)
 
 
+def find_subtotals(body: Rows) -> np.ndarray:
+    """Rows such as 'Subtotal', or 'North Total' right below the rows of 'North'."""
+    labels = body.column(0)
+    found = matches(labels, r"^sub[- ]?total\b")
+    for index in np.flatnonzero(matches(labels[1:], r". total$")) + 1:
+        found[index] |= labels[index].as_py()[: -len(" total")] == labels[index - 1].as_py()
+    return found
+
+
 def find_end(body: Rows, profile: Profile) -> int:
     """Where the data stops, and totals, footnotes or a second table follow."""
     end = len(body)
     for index in np.flatnonzero(body.after_gap)[:_SEARCHED_ROWS]:
-        fitting, odd = profile.compare(body.row(index))
-        if index > 1 and odd > 1 and not fitting:
+        row = body.row(index)
+        fitting, odd = profile.compare(row)
+        if index > 1 and not fitting and 1 < odd <= len(set(row)):  # names differ; "err" repeats
             end = int(index)
             break
     for index in range(end - 1, max(end - _SEARCHED_ROWS, 0), -1):

@@ -109,7 +109,12 @@ def _read_surroundings(around: pa.Array, bare_cells: int) -> tuple[np.ndarray, s
     words = {unit for _, unit in found if unit and not _SIGN_OF_UNIT.fullmatch(unit.lower())}
     # A word is a unit only if it is the column's one unit: 5 kg and 300 g do not compare.
     with_word = np.array([unit in words for _, unit in found])[codes].sum()
-    if len({word.lower() for word in words}) > 1 or with_word <= max(bare_cells, 1):
+    is_multiplier = bare_cells > 0 and words <= {"k", "K", "M", "B", "bn"}  # 800 and 5k
+    if (
+        len({word.lower() for word in words}) > 1
+        or with_word <= max(bare_cells, 1)
+        or is_multiplier
+    ):
         found = [(np.nan, None) if unit in words else (sign, unit) for sign, unit in found]
     signs = np.array([sign for sign, _ in found])
     return signs[codes], {unit for _, unit in found if unit is not None}
@@ -121,6 +126,8 @@ def _sign_and_unit(before: str, after: str) -> tuple[float, str | None]:
     ((-1.0, '$'), (1.0, 'kg'), (nan, None))
     """
     before, after = ("".join(re.sub("[−–]", "-", text).split()) for text in (before, after))
+    if before in ("'", '="'):  # what makes a spreadsheet keep a number as text
+        before, after = "", after.removesuffix(before[-1])
     negative = True
     if "(" in before and ")" in after:  # as accountants write it
         before, after = before.replace("(", "", 1), after.replace(")", "", 1)

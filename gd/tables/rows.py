@@ -6,7 +6,6 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-ROW_TYPE = pa.list_(pa.string())
 PADDING = " \t\n\u00a0\u202f\u3000\u200b\u200e\u200f\ufeff"
 
 
@@ -41,7 +40,9 @@ class Rows:
         reach = np.maximum.accumulate(filled * np.arange(1, len(cells) + 1, dtype=np.int32))
         extents = reach[ends - 1] - starts
         kept = extents > 0
-        after_gap = np.diff(lines[kept], prepend=lines[kept][:1]) > 1
+        steps = np.diff(lines[kept], prepend=lines[kept][:1])
+        # In a double-spaced file, one empty line sets nothing apart.
+        after_gap = steps > (steps[1:].min() if len(steps) > 1 else 1)
         return cls(cells, starts[kept], widths[kept], extents[kept], lines[kept], after_gap)
 
     def __len__(self) -> int:

@@ -51,7 +51,7 @@ def _sample(text: str) -> list[str]:
     if len(text) > 2 * _SAMPLE_CHARACTERS:
         text = f"{text[:_SAMPLE_CHARACTERS]}\n{text[-_SAMPLE_CHARACTERS:]}"
     lines = [line for line in text.split("\n") if line.strip(" \t,;")]
-    lines = [line for line in lines if not re.match(r"#|[^,;\t|\"]*: ", line)] or lines
+    lines = [line for line in lines if not re.match(r"[#@]|[^,;\t|\"]*: ", line)] or lines
     return lines[:40] + lines[40:][-80:]
 
 
@@ -59,16 +59,22 @@ def _score(lines: list[str], separator: str) -> float:
     """The right separator gives rows of one length, made of values and not of scraps."""
     source = with_delimiter(pa.array(lines), separator).to_pylist()
     rows = list(csv.reader(source, delimiter=delimiter_of(separator), skipinitialspace=True))
+    if separator not in _HANDICAP:  # a few titles above the table do not count against it
+        titles = next((index for index, row in enumerate(rows[:6]) if len(row) > 1), 0)
+        rows = rows[titles:] if len(rows) > 2 * titles else rows
     widths = Counter(len(row) for row in rows if len(row) > 1 or separator == ONE_COLUMN)
     if not widths:
         return float("-inf")
     width, alike = widths.most_common(1)[0]
     cells = [cell.strip() for row in rows if len(row) == width for cell in row[:30]]
-    others = set("\t;,|") - {separator}
+    cells = [cell for cell in cells if kind_of(cell) is not Kind.MISSING]
+    others = set("\t;,|") - {delimiter_of(separator)}
     quality = 0
     for cell in cells:
-        if kind_of(cell) in VALUES - {Kind.QUANTITY}:  # "1 a" may well be two cells
-            quality += 1
+        kind = kind_of(cell)
+        if kind in VALUES:  # but a line such as "1 a" or "1 350" may well be two cells
+            is_spaced = separator == ONE_COLUMN and kind is Kind.NUMBER and " " in cell
+            quality += not (is_spaced or kind is Kind.QUANTITY)
         elif not others.isdisjoint(cell):
             quality -= 1
     # Rows that the separator does not split say nothing in its favour.

@@ -9,14 +9,17 @@ from contextlib import contextmanager
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from .limits import MARGIN_ROWS, MAX_UNPACKED_BYTES, MEGABYTE, check_bytes, check_shape
-from .rows import ROW_TYPE, Rows
+from .rows import Rows
 
 # A cell that is not closed at once, as in <c r="B7"/>, holds a value.
 _FILLED_CELL = rb"""r=["']%s["'][^>/]*>"""
 _MAX_SHEET_AREA = 10_000_000
+# One string a row is far cheaper than one a cell. This character is not allowed in XML.
+_JOINT = "\uffff"
 
 
 def is_workbook(data: bytes) -> bool:
@@ -55,14 +58,15 @@ def check_areas(data: bytes) -> None:
 def read_sheet(data: bytes, name: str) -> Rows:
     with _opened(data) as (_, workbook):
         sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
-        lists, lines = [], []
+        texts, lines = [], []
         # Rows come from the top of the sheet, so they are numbered as the user sees them.
         for line, row in enumerate(sheet.iter_rows() if sheet.height else [], start=1):
             if row.count("") < len(row):
-                lists.append(pa.scalar([_as_text(value) for value in row], ROW_TYPE))
+                texts.append(_JOINT.join(map(_as_text, row)))
                 lines.append(line)
                 check_shape(len(lines), margin=MARGIN_ROWS)
-    return Rows.from_lists(pa.array(lists, ROW_TYPE), np.array(lines, dtype=int))
+    lists = pc.split_pattern(pa.array(texts, pa.string()), _JOINT)
+    return Rows.from_lists(lists, np.array(lines, dtype=int))
 
 
 @contextmanager

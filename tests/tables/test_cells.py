@@ -36,6 +36,7 @@ def table_of(cells):
         (["(300)", "25-", "−4", "–5"], [-300, -25, -4, -5]),
         (["12 kg", "7.5kg", "3 kg"], [12, 7.5, 3]),
         (["40 m²", "55 m²", "１２ m²"], [40, 55, 12]),
+        (['="01"', "'2"], [1, 2]),
         (["１２", "3"], [12, 3]),
         (["1", "NA", "n/a", "?", "", "-", "#DIV/0!", "None", "2"], [1, *[NAN] * 7, 2]),
         (["1.5", "inf", "1e999", "2", "3", "4", "5", "6", "7", "8"], [1.5, NAN, NAN, *range(2, 9)]),
@@ -81,6 +82,7 @@ def test_mixed_units_are_pointed_out(cells):
         ["0", "1", "2", "3+"] * 5,
         ["1st", "2nd", "1st", "3rd"],
         ["5 kg", "300 g", "2 kg"],
+        ["5k", "3k", "800"],
         ["A1", "A2", "A3"],
         ["10-19", "20-29", "30-39"],
         ["None", "Mild", "Severe"],
@@ -126,6 +128,13 @@ def test_true_and_false():
 def test_dates_in_mixed_spellings(cell, moment):
     dates = table_of([cell, "2020-05-06"])["v"]
     assert dates.tolist() == [pd.Timestamp(moment), pd.Timestamp("2020-05-06")]
+
+
+@pytest.mark.parametrize("number", [20240131, 45322])
+def test_numbers_are_dates_only_under_such_a_name(number):
+    table = read_table(f"Order date,updates\n{number},{number}\n,1{number}".encode())
+    assert table["Order date"].tolist() == [pd.Timestamp("2024-01-31"), pd.NaT]
+    assert table["updates"][0] == number
 
 
 def test_impossible_date_is_a_stray():

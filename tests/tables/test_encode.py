@@ -56,7 +56,9 @@ def test_labels_that_look_like_numbers_in_a_new_table():
 
 def test_first_level_is_alphabetical_and_among_the_rows_used():
     table = pd.DataFrame({"pet": ["ant", "Zebra", "cat", "cat"], "y": [NAN, 1.5, 2, 3]})
-    assert encode(table, "y", ["pet"]).encoding.names == ("pet=Zebra",)
+    encoding = encode(table, "y", ["pet"]).encoding
+    assert encoding.names == ("pet=Zebra",)
+    np.testing.assert_array_equal(encoding.inputs(table), [[NAN], [1], [0], [0]])
 
 
 @pytest.mark.parametrize(

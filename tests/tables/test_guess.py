@@ -25,6 +25,7 @@ def passengers():
             "ship": "Titanic",
             "booked": pd.date_range("1912-01-01", periods=ROWS),
             "alive": np.array(["no", "yes"])[survived],
+            "died": 1 - survived,
             "alone": random.random(ROWS) < 0.5,
         }
     )
@@ -35,7 +36,8 @@ def test_defaults(passengers):
 
 
 def test_given_target(passengers):
-    assert guess_columns(passengers, "town")[1] == ["survived", "age", "heat index", "alone"]
+    features = guess_columns(passengers.drop(columns="died"), "town")[1]
+    assert features == ["survived", "age", "heat index", "alone"]
 
 
 def test_encode_says_why_columns_were_not_picked(passengers):

@@ -51,6 +51,8 @@ SAME_TABLE = {
     "title that is a year": "2024\n" + CSV,
     "title above spaces": "Sales in all of the cities\n" + CSV.replace(",", " "),
     "title as wide as the table": "The sales report\n\n" + CSV.replace(",", " "),
+    "the same without a gap": "The sales report\n" + CSV.replace(",", " "),
+    "title above tabs": "My Sales Report\n" + CSV.replace(",", "\t"),
     "export details": "Exported,2024-01-31\nRows,4\nSource,Shop\n" + CSV,
     "many details": "".join(f"Setting {n}: on\n" for n in range(30)) + CSV,
     "comments": "# made by, a, tool\n#\n" + CSV.replace("20\n", "20\n# checked\n"),
@@ -68,6 +70,9 @@ SAME_TABLE = {
     "long footnote": CSV + "Prices, taxes, fees, and tips are in euros\n",
     "second table": CSV + "\nname,low,high\nx,1,2\ny,3,4\n",
     "joined files": CSV.replace("20\n", "20\n" + HEADER),
+    "subtotals": CSV.replace("20\n", "20\nSubtotal,3.75,30\n") + "Bern Total,4.75,40\n",
+    "double-spaced": CSV.replace("\n", "\r\r\n"),
+    "each line as one cell": '"' + CSV.strip().replace("\n", '"\n"') + '"',
     "code fence": f"```csv\n{CSV}```\n",
     "markdown": "|city|x|y|\n|:--|--:|---|\n|" + BODY.replace(",", "|").replace("\n", "|\n|"),
     "unicode minus": CSV.replace("-", "−"),
@@ -117,6 +122,9 @@ def test_notes_say_what_was_done(name, note):
     [
         (BODY, ["col1", "col2", "col3"], 4),
         ("A title\n\n" + BODY, ["col1", "col2", "col3"], 4),
+        ("Report for 2024\n\n1 2\n3 4\n5 6", ["col1", "col2"], 3),
+        ("Cars\nn size\n1 350.0\n1 232.0\n2 111.0", ["n", "size"], 3),
+        ('Cars\nn name\n1 "ford t"\n3 "fiat 500 l"\n2 "vw up"', ["n", "name"], 3),
         ("1,2\n2,4\n3,6", ["col1", "col2"], 3),
         ("0,1\n1,3.5\n2,5.1", ["col1", "col2"], 3),
         ("?,2\n2,4\n3,6", ["col1", "col2"], 3),
@@ -140,6 +148,10 @@ def test_notes_say_what_was_done(name, note):
         ("x\n1\n2\n3", ["x"], 3),
         ("town\nNew York\nRio\nRome", ["town"], 3),
         ("Source,Shop\n\nx,y\n1,2\n3,4", ["x", "y"], 2),
+        ("Exported on,2024-01-31\nx,y\n1,2\n3,4", ["x", "y"], 2),
+        ("a\tb\tc\n\t1\t2\n\t3\t4", ["a", "b", "c"], 2),
+        ("１.５,2\ninf,4\n3,6", ["col1", "col2"], 3),
+        ("x,y\n1,2\n3,4\n\nerr,err\n5,6\n7,8", ["x", "y"], 5),
         ("name,score\nbob,absent\nann,3\neve,4\njoe,5", ["name", "score"], 4),
         ("x,y\nerr,err\n1,2\n3,4\n5,6", ["x", "y"], 3),
         ("film,n\nUp,1\nJaws,2\nHeat,7\nTotal Recall,4", ["film", "n"], 4),
@@ -158,7 +170,7 @@ def test_quoted_separators_quotes_and_line_breaks():
     assert table["y"].tolist() == [1, 2, 3, 4]
 
 
-def test_of_two_equally_full_rows_of_words_the_first_is_the_header():
+def test_units_between_spaces_are_not_the_header():
     table = read("time distance\nseconds metres\n1 5\n2 20\n3 45")
     assert table.to_dict("list") == {"time": [1, 2, 3], "distance": [5, 20, 45]}
     assert "line 2: 'seconds metres'" in notes(table)
