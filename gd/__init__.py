@@ -1,1 +1,49 @@
 """Gradient descent and backpropagation in plain NumPy."""
+
+from gd import datasets
+from gd.experiments import Fit, NetworkExperiment, Race, RegressionExperiment, SurfaceExperiment
+from gd.fitting import fit
+from gd.optimize import maximize, maximize_stochastic, minimize, minimize_stochastic
+from gd.optimizers import (
+    LBFGS,
+    SGD,
+    Adadelta,
+    Adagrad,
+    Adam,
+    AdamW,
+    Backtracking,
+    RMSprop,
+    StepSearch,
+)
+from gd.tables import AmbiguousTable, read_table
+from gd.training.run import Run
+from gd.training.schedules import Schedule
+from gd.training.sweep import sweep
+
+__all__ = [
+    "LBFGS",
+    "SGD",
+    "Adadelta",
+    "Adagrad",
+    "Adam",
+    "AdamW",
+    "AmbiguousTable",
+    "Backtracking",
+    "Fit",
+    "NetworkExperiment",
+    "RMSprop",
+    "Race",
+    "RegressionExperiment",
+    "Run",
+    "Schedule",
+    "StepSearch",
+    "SurfaceExperiment",
+    "datasets",
+    "fit",
+    "maximize",
+    "maximize_stochastic",
+    "minimize",
+    "minimize_stochastic",
+    "read_table",
+    "sweep",
+]

@@ -1,0 +1,16 @@
+"""Experiments: frozen, checked descriptions of a run, and the results that they give."""
+
+from gd.experiments.base import Experiment
+from gd.experiments.fit import Fit
+from gd.experiments.network import NetworkExperiment
+from gd.experiments.race import Race, SurfaceExperiment
+from gd.experiments.regression import RegressionExperiment
+
+__all__ = [
+    "Experiment",
+    "Fit",
+    "NetworkExperiment",
+    "Race",
+    "RegressionExperiment",
+    "SurfaceExperiment",
+]

@@ -1,0 +1,129 @@
+"""What regression and network experiments share: their data, their batches and their limits."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from gd import datasets
+from gd.datasets import DATASETS
+from gd.experiments.base import FRAMES, MAX_STEPS, SEED, Experiment
+from gd.experiments.settings import setting
+from gd.kinds import Choice, Flag, Number, SettingError, Several, Text
+from gd.models.network import Network
+from gd.tables import MAX_FEATURES, MAX_ROWS, Encoded, encode, guess_columns
+from gd.training.batches import steps_per_epoch
+from gd.training.plan import frame_steps
+
+MAX_WORK = 5e11  # steps × parameters × (rows in a batch + 32): about a minute of computing
+MAX_BATCH_VALUES = 5e7  # rows in a batch × units: what one step holds in memory
+FRAME_BYTES = 16_000_000  # large networks keep fewer frames
+
+DATASET = Choice({key: data.label for key, data in DATASETS.items()} | {"upload": "Your own data"})
+TASK = Choice({"regression": "A number", "classification": "A class"})
+
+
+@dataclass(frozen=True, kw_only=True)
+class DataExperiment(Experiment):
+    dataset: Any = setting(None, DATASET, "Dataset", "The examples to learn from.")
+    size: int = setting(400, Number(10, 5000, whole=True), "Points", "How many points to make.")
+    noise: Any = setting(None, Number(0, 2), "Noise", "How far points stray from the pattern.")
+    flipped: float = setting(0.0, Number(0, 0.5), "Wrong labels", "The share given a wrong class.")
+    data_seed: Any = setting(None, SEED, "Data seed", "Fixes the points and the validation split.")
+    file: str = setting("", Text(300), "File", "The name of the uploaded file.")
+    digest: str = setting("", Text(64), "Digest", "Tells whether an upload is the same file.")
+    reading: str = setting("", Text(300), "Reading", "How doubts about the file were settled.")
+    target: Any = setting(None, Text(), "Target", "The column to predict.")
+    features: Any = setting(
+        None, Several(Text(), 10 * MAX_FEATURES), "Features", "The columns to predict it from."
+    )
+    task: Any = setting(None, TASK, "Predict", "Whether the target is a quantity or a label.")
+    scaling: bool = setting(
+        True, Flag(), "Standardise", "Train on columns with mean 0 and spread 1. It rarely hurts."
+    )
+    validation: Any = setting(
+        None, Number(0, 0.9), "Validation share", "Rows held out of training, to test on."
+    )
+    epochs: Any = setting(
+        None, Number(1, MAX_STEPS, whole=True), "Epochs", "How many passes through the rows."
+    )
+    batch_size: Any = setting(
+        None, Number(0, MAX_ROWS, whole=True), "Batch size", "Rows in each step; 0 is all of them."
+    )
+    with_replacement: bool = setting(
+        False, Flag(), "Draw with replacement", "Draw each batch afresh, instead of shuffling."
+    )
+    l2: float = setting(0.0, Number(0, 1e6), "L2 penalty", "Adds this times ½Σw²: small weights.")
+
+    def load(self, table: pd.DataFrame | None = None) -> pd.DataFrame:
+        """The table to learn from: the one given for own data, else the built-in one."""
+        if self.dataset != "upload":
+            return datasets.load(self.dataset, self.size, self.noise, self.data_seed, self.flipped)
+        if table is None:
+            name = f"the file {self.file!r}" if self.file else "a table of your own"
+            raise SettingError("dataset", f"This experiment needs {name}. Data is never shared.")
+        return table
+
+    def guess_task(self, target: pd.Series) -> str | None:
+        return None
+
+    def with_data(self, default: str, table: pd.DataFrame | None) -> tuple[Any, Encoded]:
+        """The encoded rows, and these settings with every choice about the data made."""
+        chosen = self.filled(dataset=default if table is None else "upload", data_seed=self.seed)
+        if builtin := DATASETS.get(chosen.dataset):
+            chosen = chosen.filled(noise=builtin.noise, target=builtin.target)
+        table = chosen.load(table)
+        if builtin and chosen.target == builtin.target:
+            others = [name for name in table.columns if name != builtin.target]
+            chosen = chosen.filled(task=builtin.task, features=builtin.features or others)
+        try:
+            if chosen.target is None:
+                chosen = chosen.filled(target=guess_columns(table)[0])
+            task = chosen.task or self.guess_task(table.get(chosen.target))
+            encoded = encode(table, chosen.target, chosen.features, task)
+        except ValueError as error:
+            raise SettingError(self._blame(table), str(error)) from None
+        encoding = encoded.encoding
+        task = "regression" if encoding.classes is None else "classification"
+        return chosen.filled(task=task, features=encoding.features), encoded
+
+    def _blame(self, table: pd.DataFrame) -> str:
+        if self.target is not None and self.target not in table:
+            return "target"
+        chosen = (key for key in ("features", "task", "target") if getattr(self, key) is not None)
+        return next(chosen, "dataset")
+
+    def step_cost(self, network: Network, rows: int) -> float:
+        return network.size * (min(self.batch_size or rows, rows) + 32)
+
+    def affordable(self, epochs: float, network: Network, rows: int, share: float) -> int:
+        """As many of these epochs as fit in a share of the limits."""
+        steps = min(share * MAX_WORK / self.step_cost(network, rows), MAX_STEPS)
+        return max(int(min(epochs, steps / steps_per_epoch(rows, self.batch_size))), 1)
+
+    def budget(self, network: Network, rows: int) -> int:
+        """The number of steps, once it is known to lie within the limits."""
+        per_epoch = steps_per_epoch(rows, self.batch_size)
+        most = int(min(MAX_WORK / self.step_cost(network, rows), MAX_STEPS) / per_epoch)
+        largest_batch = int(MAX_BATCH_VALUES / sum(network.sizes))
+        if min(self.batch_size or rows, rows) > largest_batch:
+            raise SettingError(
+                "batch_size",
+                f"One step would not fit in memory. Reduce the batch size to {largest_batch:,}.",
+            )
+        if self.epochs > most:
+            advice = f"Reduce the epochs to {most:,}, or use" if most else "Use"
+            raise SettingError(
+                "epochs" if most else "batch_size",
+                f"{self.epochs:,} epochs is past the work limit for this model and data. "
+                f"{advice} larger batches or a smaller model.",
+            )
+        return self.epochs * per_epoch
+
+    def marks(self, start: np.ndarray, steps: int, for_playback: bool) -> frozenset[int]:
+        """The steps to record: enough to play smoothly, or else up to fifty ends of epochs."""
+        frames = int(np.clip(FRAME_BYTES // start.nbytes, 24, FRAMES if for_playback else 50))
+        if for_playback:
+            return frozenset(frame_steps(steps, frames).tolist())
+        return frozenset((frame_steps(self.epochs, frames) * (steps // self.epochs)).tolist())

@@ -1,0 +1,166 @@
+"""A multilayer perceptron on a table."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from gd.datasets import DATASETS
+from gd.experiments.base import MAX_STEPS, OPTIMIZER, RATE
+from gd.experiments.data import DataExperiment
+from gd.experiments.fit import Fit
+from gd.experiments.problem import Problem
+from gd.experiments.settings import setting
+from gd.kinds import Choice, Number, Record, SettingError, Several
+from gd.models.features import INPUTS, Term
+from gd.models.initialisation import INITIALISATIONS, initial_weights
+from gd.models.losses import LOSSES, Loss
+from gd.models.modules import ACTIVATIONS
+from gd.models.network import Network
+from gd.models.supervised import Supervised
+from gd.optimizers import OPTIMIZERS, Optimizer
+from gd.training.batches import steps_per_epoch
+from gd.training.patience import Patience
+from gd.training.plan import Plan
+from gd.training.run import Run
+
+MAX_LAYERS, MAX_UNITS = 10, 128
+
+
+@dataclass(frozen=True, kw_only=True)
+class NetworkExperiment(DataExperiment):
+    page = "Neural_network"
+
+    hidden: Any = setting(
+        None,
+        Several(Number(1, MAX_UNITS, whole=True), MAX_LAYERS),
+        "Hidden layers",
+        f"Up to {MAX_LAYERS} layers of {MAX_UNITS} units.",
+    )
+    activation: str = setting(
+        "tanh",
+        Choice({key: module.label for key, module in ACTIVATIONS.items()}),
+        "Activation",
+        "The bend in each hidden unit. Without one, the network is a straight line.",
+    )
+    initialisation: Any = setting(
+        None,
+        Choice({key: scheme.label for key, scheme in INITIALISATIONS.items()}),
+        "First weights",
+        "How the weights are drawn. Xavier suits tanh, and He suits ReLU.",
+    )
+    inputs: tuple[str, ...] = setting(
+        ("x1", "x2"),
+        Several(
+            Choice({key: term.name(["x₁", "x₂"]) for key, term in INPUTS.items()}), len(INPUTS)
+        ),
+        "Inputs",
+        "What the network is fed, made from the first and second feature.",
+    )
+    loss: Any = setting(
+        None,
+        Choice({key: loss.label for losses in LOSSES.values() for key, loss in losses.items()}),
+        "Loss",
+        "The measure of wrongness that training lowers.",
+    )
+    l1: float = setting(0.0, Number(0, 1e6), "L1 penalty", "Adds this times Σ|w|: few weights.")
+    dropout: float = setting(0.0, Number(0, 0.9), "Dropout", "The share of units silenced a step.")
+    early_stopping: int = setting(
+        0,
+        Number(0, 10_000, whole=True),
+        "Early stopping",
+        "Stop after this many epochs with no better validation loss, and keep the best. 0 is off.",
+    )
+    changes: tuple[tuple[int, str, float], ...] = setting(
+        (),
+        Several(Record((Number(0, MAX_STEPS, whole=True), OPTIMIZER, RATE)), 20),
+        "Changes",
+        "From each of these steps on, another optimizer or rate takes over.",
+    )
+
+    def step_cost(self, network: Network, rows: int) -> float:
+        keys = [self.optimizer, *(key for _, key, _ in self.changes)]
+        searches = any(OPTIMIZERS[key].optimizer.searches for key in keys)
+        return super().step_cost(network, rows) * (5 if searches else 1)
+
+    def prepare(
+        self, table: Any = None, optimizer: Optimizer | None = None, for_playback: bool = True
+    ) -> Fit:
+        chosen, encoded = self.with_data("moons", table)
+        builtin = DATASETS.get(chosen.dataset)
+        chosen = chosen.filled(**builtin.network if builtin else {}).filled(
+            optimizer="adam",
+            hidden=(8, 8) if builtin else (64, 64),
+            validation=0.0 if chosen.dataset == "xor4" else 0.25,
+            batch_size=32 if len(encoded.y) <= 5000 else 256,
+            initialisation="he"
+            if "relu" in self.activation or self.activation == "gelu"
+            else "xavier",
+            loss=next(iter(LOSSES[chosen.task])),
+        )
+        descent = optimizer or chosen.build_optimizer(chosen.suited_rate(chosen.optimizer))
+        if descent.searches:  # a search compares losses, so they must all be of the same thing
+            chosen = chosen.changed(batch_size=0, dropout=0.0)
+
+        terms = self._terms(encoded.x.shape[1])
+        problem = Problem(
+            encoded, chosen.validation, chosen.data_seed, self.scaling, terms, np.float32
+        )
+        rows, outputs = problem.training.y.shape
+        sizes = [len(problem.names), *chosen.hidden, outputs]
+        network = Network(sizes, ACTIVATIONS[self.activation], dropout=chosen.dropout)
+        objective = Supervised(
+            network, chosen.build_loss(), problem.training, problem.validation, self.l1, self.l2
+        )
+        if self.early_stopping and problem.validation is None:
+            raise SettingError("early_stopping", "Early stopping needs a validation share above 0.")
+
+        per_epoch = steps_per_epoch(rows, chosen.batch_size)
+        wanted = max(1000 / per_epoch, 10) if builtin else np.clip(3000 / per_epoch, 10, 500)
+        wanted = 200 if descent.searches else wanted
+        chosen = chosen.filled(epochs=chosen.affordable(wanted, network, rows, 0.2))
+        steps = chosen.budget(network, rows)
+        start = initial_weights(network, chosen.initialisation, self.seed).astype(np.float32)
+        changes = {step: chosen.successor(descent, key, rate) for step, key, rate in self.changes}
+        plan = Plan(
+            objective,
+            start,
+            descent,
+            steps,
+            None if descent.searches else self.build_schedule(steps),
+            batch_size=chosen.batch_size,
+            with_replacement=self.with_replacement,
+            seed=self.seed,
+            changes=changes,
+            marks=chosen.marks(start, steps, for_playback).union(changes),
+            loss_scale=float(problem.target.spread[0] ** (1 if chosen.loss == "absolute" else 2)),
+        )
+        if self.early_stopping:
+            plan = replace(plan, patience=Patience(objective.held_out_loss, self.early_stopping, 1))
+        return Fit(chosen.settled(descent), problem, objective, Run(plan))
+
+    def suited_rate(self, key: str) -> float:
+        """A rate that works: a wider or deeper network moves more per step, so it needs less."""
+        optimizer = OPTIMIZERS[key].optimizer
+        if optimizer.searches:
+            return optimizer.lr
+        bulk = max(sum(self.hidden) / 16, 1)
+        adaptive = optimizer.stable_rate(1) is None and key != "adadelta"
+        return float(f"{optimizer.lr / bulk ** (0.8 if adaptive else 0.4):.1g}")
+
+    def successor(self, first: Optimizer, key: str, rate: float) -> Optimizer:
+        return (first if key == self.optimizer else OPTIMIZERS[key].optimizer).changed(lr=rate)
+
+    def build_loss(self) -> Loss:
+        suitable = LOSSES[self.task]
+        if self.loss not in suitable:
+            raise SettingError("loss", f"The loss for {self.task} is one of {', '.join(suitable)}.")
+        return suitable[self.loss]
+
+    def _terms(self, columns: int) -> tuple[Term, ...] | None:
+        if columns > 2 or self.inputs == ("x1", "x2"):
+            return None
+        terms = [t for key, t in INPUTS.items() if key in self.inputs and max(t.columns) < columns]
+        if not terms:
+            raise SettingError("inputs", "The network needs at least one input.")
+        return tuple(terms)

@@ -1,0 +1,1 @@
+"""Models: modules with a forward and a backward pass, and what is built from them."""
