@@ -8,6 +8,7 @@ from gd.arrays import Array
 from gd.objective import Batch, Objective
 
 MOST_FOR_WHOLE_HESSIAN = 60  # parameters; past this, Lanczos' method finds the main directions
+MOST_FOR_SECOND_LOOK = 1e10  # directions × parameters × rows
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,7 @@ class Curvature:
     is_bowl: bool  # no direction bends down, and no flat direction still slopes
     flat_directions: int
     complete: bool  # False when only the main directions were explored
+    exact: bool  # from a formula for the Hessian, not from nudges
 
     @property
     def largest(self) -> float:
@@ -39,13 +41,18 @@ class Curvature:
 
 
 def curvature(
-    objective: Objective, theta: Array, batch: Batch | None = None, directions: int = 40
+    objective: Objective,
+    theta: Array,
+    batch: Batch | None = None,
+    directions: int = 40,
+    gradient: Array | None = None,
 ) -> Curvature | None:
     """The curvature at one point, or None where the loss is undefined or overflows."""
     theta = theta.astype(float)
     with np.errstate(all="ignore"):
-        gradient = objective.gradient(theta, batch)
+        gradient = objective.gradient(theta, batch) if gradient is None else gradient
         hessian = objective.hessian(theta) if batch is None else None
+        exact = hessian is not None
         if hessian is not None:
             basis = np.eye(len(theta))
         else:
@@ -56,25 +63,97 @@ def curvature(
         eigenvalues, vectors = np.linalg.eigh(hessian)
         step, is_bowl, flat = _newton(hessian, basis @ gradient)
     complete = len(basis) == len(theta)
-    return Curvature(eigenvalues, vectors.T @ basis, step @ basis, is_bowl, flat, complete)
+    return Curvature(eigenvalues, vectors.T @ basis, step @ basis, is_bowl, flat, complete, exact)
 
 
-def is_minimum(objective: Objective, theta: Array, start: Array, tolerance: float = 1e-7) -> bool:
+def own_size(objective: Objective, theta: Array, start: Array) -> Array:
+    """The length that each parameter's error is measured against.
+
+    Its value misleads when that is 0 or has a large offset, and the way that it came misleads
+    after a distant start. The middle one of these two and the objective's unit does neither.
+    """
+    travelled = np.abs(theta - start)
+    ends = np.minimum(travelled, objective.unit), np.maximum(travelled, objective.unit)
+    return np.clip(np.abs(theta), *ends)
+
+
+def is_minimum(
+    objective: Objective,
+    theta: Array,
+    start: Array,
+    tolerance: float = 1e-7,
+    bend: Curvature | None = None,
+) -> bool:
     """Whether the bottom of a bowl lies within `tolerance` of theta, relative to its own size.
 
     A small gradient proves nothing: it is small on a plateau, on a saddle and in small units.
+    Pass `bend` if the curvature at theta is already known.
     """
-    bend = curvature(objective, theta)
-    if bend is None or not bend.is_bowl:
+    size = own_size(objective, theta, start)
+    with np.errstate(all="ignore"):
+        bend = bend or curvature(objective, theta)
+        if bend is None or not _bottom_is_near(objective, theta, bend, size, tolerance):
+            return False
+        if not bend.complete:  # the gentlest directions, which hide the most, are found last
+            affordable = MOST_FOR_SECOND_LOOK / (len(theta) * max(objective.rows, 1))
+            bend = curvature(objective, theta, directions=int(np.clip(affordable, 40, 300)))
+            if bend is None or not _bottom_is_near(objective, theta, bend, size, tolerance):
+                return False
+        if bend.flat_directions and bend.complete:
+            # A direction that was bent at the start and is flat now has run out onto a plateau.
+            before = curvature(objective, start)
+            if before is None or bend.flat_directions > before.flat_directions:
+                return False
+        return bend.exact or _ground_agrees(objective, theta, start, bend, size, tolerance)
+
+
+def _bottom_is_near(
+    objective: Objective, theta: Array, bend: Curvature, size: Array, tolerance: float
+) -> bool:
+    if not bend.is_bowl:
         return False
-    size = np.maximum(np.abs(theta), np.abs(theta - start))
-    near = tolerance * (size + 0.01 * size.max()) + 1e-15 * objective.unit
-    if not (np.abs(bend.newton_step) <= near).all():
-        return False
-    if bend.flat_directions and bend.complete:
-        # A direction that was bent at the start and is flat now has run out onto a plateau.
-        before = curvature(objective, start)
-        return before is not None and bend.flat_directions <= before.flat_directions
+    step = np.abs(bend.newton_step)
+    near = tolerance * size + 1e-13 * np.abs(theta)
+    # A parameter whose best value is 0 has no size, so it borrows a little from the others...
+    borrowed = 0.01 * tolerance * min(size.max(), objective.unit) + 1e-13 * np.abs(theta).max()
+    # ...unless the loss is so sensitive to it that even this little matters.
+    sensitivity = np.sqrt(np.abs(bend.eigenvalues) @ np.square(bend.directions))
+    if (step <= near + borrowed).all() and (step * sensitivity).max() <= 2 * near @ sensitivity:
+        return True
+    # When every best value is 0, the step itself is round-off.
+    fall = np.square(step @ sensitivity)
+    return bool(step.max() <= 1e-15 * objective.unit and fall <= 1e-16 * abs(objective.loss(theta)))
+
+
+def first_change(objective: Objective, theta: Array, moves: Array, least_fall: float = 0) -> int:
+    """Try ever longer moves: 1 if the loss first rises, −1 if it first falls, 0 if it is level."""
+    here = float(objective.loss(theta))
+    round_off = 1e-13 * abs(here)
+    for move in moves:
+        change = float(objective.loss(theta + move)) - here
+        if change < -round_off - least_fall:
+            return -1
+        if not change <= round_off + least_fall:  # an undefined point is a wall
+            return 1
+    return 0
+
+
+def _ground_agrees(
+    objective: Objective, theta: Array, start: Array, bend: Curvature, size: Array, tolerance: float
+) -> bool:
+    """Estimated bends can be wrong, and x³ looks like a bowl just right of 0. So feel around."""
+    gradient, loss = objective.gradient(theta), objective.loss(theta)
+    promised = abs(gradient @ bend.newton_step)
+    least_fall = float(4 * promised + tolerance**2 * abs(objective.loss(start) - loss))
+    reach = max(np.abs(theta - start).max(), size.max()) or objective.unit
+    rungs = reach * np.geomspace(1e-12, 1, 13)[:, None]
+    ways = list(bend.directions[:3])
+    if gradient.any():
+        ways.append(gradient / np.abs(gradient).max())
+    for way in ways:
+        sides = {first_change(objective, theta, rungs * side, least_fall) for side in (way, -way)}
+        if sides not in ({1}, {0}):  # level on one side only is the edge of a plateau
+            return False
     return True
 
 
@@ -82,13 +161,14 @@ def _explore(
     objective: Objective, theta: Array, batch: Batch | None, gradient: Array, directions: int
 ) -> tuple[Array, Array]:
     """Unit directions at right angles, and how the gradient changes along each."""
-    h = 1e-4 * max(float(np.abs(theta).max()), objective.unit)
+    sizes = np.maximum(np.abs(theta), objective.unit)
 
     def bend(direction: Array) -> Array:
+        h = 1e-4 / np.linalg.norm(direction / sizes)  # no parameter moves far for its own size
         ahead = objective.gradient(theta + h * direction, batch)
         return (ahead - objective.gradient(theta - h * direction, batch)) / (2 * h)
 
-    if len(theta) <= MOST_FOR_WHOLE_HESSIAN:
+    if len(theta) <= max(MOST_FOR_WHOLE_HESSIAN, directions):
         axes = np.eye(len(theta))
         return axes, np.array([bend(axis) for axis in axes])
     # Lanczos: each direction is the previous one's bend, less what is already covered.

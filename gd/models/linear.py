@@ -4,6 +4,7 @@ They are simple enough to have an exact answer, which serves as the descent's ya
 """
 
 from functools import cached_property
+from itertools import combinations_with_replacement
 
 import numpy as np
 
@@ -54,20 +55,31 @@ class LinearModel(Supervised):
         if len(theta) > MOST_FOR_HESSIAN:
             return None
         x = self.full_batch().x
+        bends = self._bends(x, probabilities(self.outputs(theta, x)))
+        return bends + np.diag(self.l2 * self.network.is_weight)
+
+    def _bends(self, x: Array, p: Array) -> Array:
+        """The Hessian without the penalty, where the model gives these rows probabilities p."""
         design = np.hstack([np.ones((len(x), 1)), x])
-        p = probabilities(self.outputs(theta, x))
-        [(weights, bias)] = self.network.unpack(np.arange(len(theta)))
+        size = self.network.size
+        [(weights, bias)] = self.network.unpack(np.arange(size))
         places = np.hstack([bias, weights])  # where each output's parameters lie in theta
-        hessian = np.diag(self.l2 * self.network.is_weight).astype(float)
-        for i, j in np.ndindex(len(p), len(p)):
+        hessian = np.empty((size, size))
+        for i, j in combinations_with_replacement(range(len(p)), 2):
             bend = 1 if self.quadratic else p[i] * ((i == j) - p[j])
-            hessian[np.ix_(places[i], places[j])] += design.T * bend @ design / len(x)
+            block = design.T * bend @ design / len(x)
+            hessian[np.ix_(places[i], places[j])] = hessian[np.ix_(places[j], places[i])] = block
         return hessian
 
     @cached_property
     def optimum(self) -> Array | None:
         """The best parameters; None if there are no finite ones, or they are too dear to find."""
-        return self._least_squares() if self.quadratic else self._newton()
+        if self.quadratic:
+            return self._least_squares()
+        theta = self._newton
+        if theta is None or self.separable(theta):
+            return None
+        return theta if is_minimum(self, theta, np.zeros_like(theta)) else None
 
     def _least_squares(self) -> Array:
         x, y, _ = self.full_batch()
@@ -78,25 +90,70 @@ class LinearModel(Supervised):
         slopes = np.linalg.lstsq(design, np.append(y - y_mean, np.zeros(len(ridge))))[0] / spread
         return np.append(y_mean - x_mean @ slopes, slopes)
 
+    @cached_property
     def _newton(self) -> Array | None:
-        start = theta = np.zeros(self.network.size)
+        """Where Newton's method ends: at the optimum or, if there is none, far along the way."""
+        theta = np.zeros(self.network.size)
         if len(theta) > MOST_FOR_HESSIAN or self.rows * len(theta) ** 2 > MOST_FOR_NEWTON:
             return None
-        for _ in range(25):
+        for _ in range(30):
             bend = curvature(self, theta)
             if bend is None or self.endless_descent(theta):
-                return None
+                break
             here = Here(theta, 1.0, self, self.data)
             move = bend.newton_step * backtrack(bend.newton_step, self.gradient(theta), here, 1.0)
             theta = theta + move
-            if np.abs(move).max() <= 1e-9 * np.abs(theta).max():
-                return theta if is_minimum(self, theta, start) else None
-        return None
+            if (np.abs(move) <= 1e-9 * np.abs(theta) + 1e-13 * np.abs(theta).max()).all():
+                break
+        return theta
+
+    def separable(self, theta: Array) -> bool:
+        """Whether some direction is proved to help for ever. Theta is the first one tried."""
+        if self.quadratic or self.l2 or self.l1:
+            return False
+        return self.endless_descent(theta) or self._partly_separable
+
+    @cached_property
+    def _partly_separable(self) -> bool:
+        """One class may stand apart, or one category have one outcome, while the rest overlap."""
+        if (theta := self._newton) is None:
+            return self._has_one_sided_column()
+        x, y = self.data.x, self.data.y.T
+        p = probabilities(self.outputs(theta, x))
+        # Newton's method has driven some wrong answers' chances to nothing. Keep only the part
+        # of theta that leaves all the other, contested, answers as they are.
+        contested = (np.minimum(p, 1 - p) if len(p) == 1 else np.maximum(p, y)) > 1e-8
+        if contested.all():
+            return False
+        shares = contested / 2 if len(p) == 1 else contested / contested.sum(axis=0)
+        gram = self._bends(x, shares)
+        scale = np.sqrt(np.diag(gram))
+        scale[scale == 0] = 1
+        bends, vectors = np.linalg.eigh(gram / scale / scale[:, None])
+        free = vectors[:, bends <= 1e-12 * bends[-1]]
+        direction = free @ (free.T @ (theta * scale)) / scale
+        # A direction that changes no answer at all, as between copies of a feature, is no proof.
+        return self.endless_descent(direction) and bool(self._gains(direction).max() > 1)
+
+    def _has_one_sided_column(self) -> bool:
+        """For large tables: a column whose values above its lowest never meet some class."""
+        x, y = self.data.x, self.data.y
+        classes = np.hstack([1 - y, y]) if y.shape[1] == 1 else y
+        # A few rows clear most columns, which saves reading them to the end.
+        few = x[:500]
+        cleared = (classes[:500].T @ (few > few.min(axis=0)) > 0).all(axis=0)
+        raised = (columns := x[:, ~cleared]) > columns.min(axis=0)
+        missed = [~raised[members > 0].any(axis=0) for members in classes.T]
+        return bool((np.array(missed) & raised.any(axis=0)).any())
 
     def endless_descent(self, direction: Array) -> bool:
         """True if moving this way helps some rows and harms none: the classes are separable."""
         if self.quadratic or self.l2 or self.l1:
             return False
+        gains = self._gains(direction)
+        return bool(gains.max() > 0 and gains.min() >= -1e-10 * gains.max())
+
+    def _gains(self, direction: Array) -> Array:
+        """How far this direction lifts each row's right answer above each wrong one."""
         logits, y = self.outputs(direction, self.data.x), self.data.y.T
-        gains = logits * (2 * y - 1) if len(y) == 1 else (logits * y).sum(axis=0) - logits
-        return bool(gains.max() > 0 and gains.min() >= -1e-7 * gains.max())
+        return logits * (2 * y - 1) if len(y) == 1 else (logits * y).sum(axis=0) - logits

@@ -1,0 +1,16 @@
+"""Why a run went as it did, worked out from the run's own numbers."""
+
+from gd.diagnosis.examination import explain, rate_limit
+from gd.diagnosis.instruments import LayerHealth, layer_health, sharpness
+from gd.diagnosis.verdict import Fix, Kind, Verdict
+
+__all__ = [
+    "Fix",
+    "Kind",
+    "LayerHealth",
+    "Verdict",
+    "explain",
+    "layer_health",
+    "rate_limit",
+    "sharpness",
+]

@@ -1,0 +1,118 @@
+"""Runs that left the numbers behind: upwards, downwards, or off the function's domain."""
+
+import numpy as np
+
+from gd.diagnosis import fixes
+from gd.diagnosis.case import Case
+from gd.diagnosis.verdict import Fix, Kind, Verdict, apart, found, number
+from gd.models.linear import LinearModel
+from gd.optimizers import AdamW
+from gd.training.referee import BOTTOMLESS, Status
+
+
+def off_the_map(case: Case) -> Verdict | None:
+    """A function that was falling until it had no value. A model's loss is never undefined."""
+    update = case.run.next_update
+    if case.status != Status.DIVERGED or case.model or update is None:
+        return None
+    lost = case.run.now.step > case.steps
+    beyond = float(case.objective.loss(case.theta + update.move)) if lost else case.loss
+    if min(case.loss, beyond) <= BOTTOMLESS:
+        return no_bottom(case, "and ran on past the largest numbers")
+    exploding = case.loss - case.losses[0] > 1e3 * abs(case.losses[0])
+    if not lost or exploding or beyond == np.inf:
+        return None
+    if not np.isfinite(update.gradient).all():
+        return found(
+            Kind.UNDEFINED, f"Stopped at step {case.steps:,}: the slope is undefined at that point"
+        )
+    # Python's own maths raises an error on overflow, which looks the same from here.
+    leap = np.abs(update.move).max() > 100 * max(np.abs(case.plan.start).max(), 1)
+    return found(
+        Kind.UNDEFINED,
+        f"Stopped at step {case.steps:,}: the next step lands where the function is undefined"
+        + " or too large to compute" * bool(leap),
+        _safer_rate(case),
+    )
+
+
+def no_bottom(case: Case, proof: str) -> Verdict:
+    end, went = ("top", "rose") if case.climbing else ("bottom", "fell")
+    return found(
+        Kind.BOTTOMLESS,
+        f"No {end} this way: the value {went} to {case.shown(case.loss)} by step {case.steps:,}, "
+        f"{proof}",
+    )
+
+
+def diverged(case: Case) -> Verdict | None:
+    if case.status != Status.DIVERGED and not _bound_to_diverge(case):
+        return None
+    opening, limit, rate = f"Diverged at step {case.steps:,}", case.rate_limit, _top_rate(case)
+    if penalty := _penalty_to_blame(case):
+        return penalty
+    if limit and rate > limit:
+        rate_text, limit_text = apart(rate, limit, 4)
+        whose = "this problem's limit of" if case.objective.quadratic else "the local limit of"
+        seen = f"{opening}: rate {rate_text} is above {whose} {limit_text}"
+    elif case.loss > case.losses[0]:
+        seen = (
+            f"{opening}: at rate {number(rate)} the loss went from "
+            f"{case.shown(case.losses[0])} to {case.shown(case.loss)}"
+        )
+    else:
+        seen = f"{opening}: at rate {number(rate)} the numbers overflowed"
+    return found(Kind.DIVERGED, seen, _safer_rate(case), fixes.standardise(case))
+
+
+def _bound_to_diverge(case: Case) -> bool:
+    """In a bowl, growth above the limit never turns back, however slow it is so far."""
+    if not case.objective.quadratic or case.noisy or case.loss <= case.late[0] * (1 + 1e-9):
+        return False
+    visible = case.loss - case.losses.min() > 1e-9 * (case.losses[0] + case.loss)
+    return bool(visible and case.rate_limit and case.rate > case.rate_limit)
+
+
+def _top_rate(case: Case) -> float:
+    return max(case.rate_at(int(step)) for step in np.linspace(0, max(case.steps - 1, 0), 50))
+
+
+def _penalty_to_blame(case: Case) -> Verdict | None:
+    """A penalty adds its strength to the curvature, so it can overshoot zero all by itself."""
+    optimizer, rate = case.optimizer, _top_rate(case)
+    l2, decay = case.model.l2 if case.model else 0.0, optimizer.weight_decay
+    lighter = None
+    if isinstance(optimizer, AdamW) and rate * decay > 2:
+        limit, l2 = 2 / decay, 0.0
+        safer = fixes.use_rate(case, min(limit / 20, 0.02))
+        lighter = Fix("Turn weight decay off", {"tuning": (("weight_decay", 0.0),)})
+    elif (l2 or decay) and case.rate_limit and case.curvature and rate > case.rate_limit:
+        limit, safer = case.rate_limit, _safer_rate(case)
+        spare = limit * (case.curvature.largest + decay) / rate  # the most that this rate can take
+        stable_without = case.curvature.largest - l2 < spare
+        if not (stable_without or l2 + decay > spare):
+            return None
+        if stable_without and l2:
+            lighter = Fix("Turn the L2 penalty off", {"l2": 0.0})
+    else:
+        return None
+    name = f"the L2 penalty of {number(l2)}" if l2 > decay else f"weight decay of {number(decay)}"
+    rate_text, limit_text = apart(rate, limit)
+    return found(
+        Kind.DIVERGED,
+        f"Diverged at step {case.steps:,}: {name} lowers the stable limit to {limit_text}, "
+        f"and rate {rate_text} is above it",
+        safer,
+        lighter,
+    )
+
+
+def _safer_rate(case: Case) -> Fix | None:
+    limit, rate = case.rate_limit, case.optimizer.lr
+    if not limit or (case.model and not isinstance(case.model, LinearModel)):
+        return fixes.automatic_rate(case)
+    if case.model and case.noisy:  # one batch can bend far more sharply than all the rows
+        longest = 1 + np.einsum("ij,ij->i", *[case.model.data.x] * 2).max()
+        limit = min(limit, case.plan.batch_size / longest * (1 - min(case.momentum, 0.99)))
+    exact = case.objective.quadratic and rate > limit
+    return fixes.use_rate(case, limit / 2 if exact else min(limit, rate) / 4)

@@ -1,0 +1,107 @@
+"""The facts about a run that every diagnosis draws on. Each is worked out when first asked for."""
+
+from functools import cached_property
+
+import numpy as np
+
+from gd.arrays import Array
+from gd.curvature import Curvature, curvature
+from gd.diagnosis.verdict import number
+from gd.models.supervised import Supervised, sample
+from gd.optimizers import SGD
+from gd.surfaces import Terrain
+from gd.training.referee import Status
+from gd.training.run import Run
+
+
+class Case:
+    def __init__(self, run: Run) -> None:
+        if run.plan.start.ndim > 1:
+            raise ValueError("A verdict is for one run. A sweep has a status for each rate.")
+        self.run, self.plan, self.objective = run, run.plan, run.plan.objective
+        self.status, self.steps, self.theta = run.status, run.steps, run.theta
+        self.losses, self.loss_steps = run.objective_losses, run.loss_steps
+        self.loss = float(self.losses[-1])
+        self.optimizer = self.plan.optimizer_at(max(self.steps - 1, 0))
+        self.momentum = self.optimizer.momentum if isinstance(self.optimizer, SGD) else 0.0
+        self.terrain = self.objective if isinstance(self.objective, Terrain) else None
+        self.model = self.objective if isinstance(self.objective, Supervised) else None
+        self.noisy = not self.plan.exact or bool(self.terrain and self.terrain.noise)
+        self.climbing = self.plan.loss_scale < 0
+
+    def shown(self, loss: float, digits: int = 3) -> str:
+        """A loss in the user's own units."""
+        return number(loss * self.plan.loss_scale, digits)
+
+    def rate_at(self, step: int) -> float:
+        return float(self.optimizer.lr * (self.plan.schedule(step) if self.plan.schedule else 1))
+
+    @property
+    def rate(self) -> float:
+        """The rate of the last step, after the schedule."""
+        return self.rate_at(max(self.steps - 1, 0))
+
+    @cached_property
+    def late(self) -> Array:
+        """The losses of the last third of the run."""
+        return self.losses[_last_third(self.loss_steps) :]
+
+    @cached_property
+    def visited(self) -> tuple[Array, tuple[Array, ...]]:
+        """The recorded steps, and the parameters at each."""
+        steps, points = zip(*self.run.visited(), strict=True)
+        return np.array(steps), points
+
+    @cached_property
+    def late_path(self) -> tuple[Array, Array]:
+        """The same for the last third of the run, up to its latest 500 points."""
+        steps, points = self.visited
+        first = max(_last_third(steps), len(steps) - 500)
+        return steps[first:], np.array(points[first:], float)
+
+    @cached_property
+    def gradient(self) -> Array:
+        if not self.noisy and self.run.next_update and self.model and not self.plan.patience:
+            update = self.run.next_update  # the loop has already been through every row
+            if not self.optimizer.weight_decay:
+                return update.gradient
+        return self.objective.gradient(self.theta)
+
+    def curvature_at(self, theta: Array) -> Curvature | None:
+        return curvature(self.objective, theta)
+
+    @cached_property
+    def curvature(self) -> Curvature | None:
+        """At the end or, if the run blew up, at the sharper of its start and its best point."""
+        if self.status != Status.DIVERGED:
+            return self.curvature_at(self.theta)
+        steps, points = self.visited
+        best = points[np.searchsorted(steps, self.loss_steps[self.losses.argmin()], "right") - 1]
+        places = [self.plan.start] if self.objective.quadratic else [self.plan.start, best]
+        bends = filter(None, map(self.curvature_at, places))
+        return max(bends, key=lambda bend: bend.largest, default=None)
+
+    @cached_property
+    def rate_limit(self) -> float | None:
+        if self.optimizer.stable_rate(1.0) is None or self.curvature is None:
+            return None
+        largest = self.curvature.largest
+        return float(self.optimizer.stable_rate(largest) or 0) if largest > 0 else None
+
+    @cached_property
+    def unscaled(self) -> bool:
+        """Whether the model is fed columns that standardising would change."""
+        if self.model is None:
+            return False
+        x = sample(self.model.data, 2000).x
+        # The mean square of a standardised column is 1, though a sample of a rare one strays.
+        squares = np.square(x, dtype=float).mean(axis=0)
+        if len(x) == self.model.rows:
+            varying = x.min(axis=0) < x.max(axis=0)
+            return not np.allclose(squares[varying], 1, atol=0.01)
+        first = self.model.data.x[:, np.abs(np.log(squares + 1e-300)).argmax()].astype(float)
+        return bool(first.std() > 0 and abs(np.square(first).mean() - 1) > 0.01)
+
+
+def _last_third(steps: Array) -> int:
+    return int(np.searchsorted(steps, steps[-1] * 2 / 3, "right")) - 1

@@ -1,0 +1,124 @@
+"""The order in which the diagnoses are tried, and the evidence that goes with the first to fit."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import TypeVar
+
+import numpy as np
+
+from gd.diagnosis import blowups, learning, pace, places, units
+from gd.diagnosis.case import Case
+from gd.diagnosis.landscape import Landscape
+from gd.diagnosis.learner import Learner
+from gd.diagnosis.verdict import Kind, Verdict, number
+from gd.functions import Function
+from gd.models.linear import LinearModel
+from gd.models.supervised import Supervised
+from gd.training.run import Run
+
+Facts = TypeVar("Facts", bound=Case)
+
+# Causes come before their symptoms, and what can be proved before what is only seen.
+ON_A_LANDSCAPE = (
+    blowups.off_the_map,
+    blowups.diverged,
+    places.separable,
+    places.minimum,
+    places.saddle,
+    places.bottomless,
+    places.plateau,
+    places.stopped_short,
+    pace.noise_floor,
+    pace.oscillating,
+    pace.crawling,
+    pace.improving,
+)
+IN_A_NETWORK = (
+    blowups.diverged,
+    units.identical_units,
+    units.over_penalised,
+    units.dead_units,
+    learning.thrashing,
+    units.saturated_units,
+    units.fading_signal,
+    learning.overfitting,
+    learning.fitted,
+    learning.timid,
+    learning.still_learning,
+    learning.stuck,
+    learning.levelled_off,
+)
+
+
+def explain(run: Run) -> Verdict:
+    """What happened in one run and why, with the evidence and up to two fixes.
+
+    >>> import gd
+    >>> print(explain(gd.minimize(lambda v: v @ v, [1], optimizer=gd.SGD(lr=1.5))))
+    Diverged at step 15: rate 1.5 is above the local limit of 1. Use rate 0.25.
+    """
+    with np.errstate(all="ignore"):  # a run that overflowed is a case like any other
+        case = _open(run)
+        if isinstance(case, Learner):
+            return _with_network_evidence(_first_to_fit(IN_A_NETWORK, case), case)
+        try:
+            verdict = _with_curvature(_first_to_fit(ON_A_LANDSCAPE, case), case)
+        except Exception:
+            # A caller's own function may fail in any way at points that the run never tried.
+            if not isinstance(case.objective, Function):
+                raise
+            return pace.unclear(case)
+        if case.distance is None or not np.isfinite(case.distance):
+            return verdict
+        distance = {"Distance to the optimum": number(case.distance)}
+        return replace(verdict, evidence=verdict.evidence | distance, distance=case.distance)
+
+
+def rate_limit(run: Run) -> float | None:
+    """The largest stable rate, for plain descent and momentum; theory gives none for the rest.
+
+    It is exact for a quadratic loss. For any other, it holds near where the run ended.
+    """
+    with np.errstate(all="ignore"):
+        return _open(run).rate_limit
+
+
+def _open(run: Run) -> Learner | Landscape:
+    objective = run.plan.objective
+    is_network = isinstance(objective, Supervised) and not isinstance(objective, LinearModel)
+    return Learner(run) if is_network else Landscape(run)
+
+
+def _first_to_fit(diagnoses: Sequence[Callable[[Facts], Verdict | None]], case: Facts) -> Verdict:
+    return next(filter(None, (diagnose(case) for diagnose in diagnoses)), None) or pace.unclear(
+        case
+    )
+
+
+def _with_curvature(verdict: Verdict, case: Case) -> Verdict:
+    bend, limit, evidence = case.curvature, case.rate_limit, {}
+    if bend:
+        # Eigenvalues are of the loss as it is trained, since that is what limits the rate.
+        evidence["Largest eigenvalue"] = number(bend.largest, 4)
+        if bend.complete:
+            evidence["Smallest eigenvalue"] = number(bend.smallest, 4)
+        if bend.complete and bend.is_bowl:
+            evidence["Condition number"] = number(bend.condition)
+    if limit:
+        evidence["Stable-rate limit"] = number(limit, 4)
+    return replace(verdict, evidence=evidence | verdict.evidence, curvature=bend, rate_limit=limit)
+
+
+def _with_network_evidence(verdict: Verdict, case: Learner) -> Verdict:
+    if verdict.kind == Kind.DIVERGED:  # only here is a network's curvature worth its cost
+        return _with_curvature(verdict, case)
+    evidence = {"Training loss": case.shown(case.error)}
+    if case.model.validation:
+        evidence["Validation loss"] = case.shown(float(case.model.held_out_loss(case.theta)))
+    evidence["Loss when ignoring the inputs"] = case.shown(case.blind_error)
+    if case.hidden:
+        _, signal, inactive = case.health
+        evidence["Dead or saturated units"] = f"{inactive @ case.hidden / sum(case.hidden):.0%}"
+        if signal[-1] > 0:
+            evidence["Backward signal left at the first layer"] = number(signal[0] / signal[-1], 2)
+    return replace(verdict, evidence=evidence | verdict.evidence)

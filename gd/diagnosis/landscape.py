@@ -1,0 +1,133 @@
+"""The facts about a run on a function, a surface or a regression, where a bottom can be located."""
+
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from gd.arrays import Array
+from gd.curvature import Curvature, curvature, is_minimum, own_size
+from gd.diagnosis.case import Case
+from gd.models.linear import LinearModel
+from gd.models.supervised import sample
+from gd.training.referee import Status
+from gd.training.run import Run
+
+CLOSE = 1e-3  # converged: every parameter is within this share of its size from the bottom
+MOST_FOR_CURVATURE = 3e8  # rows × parameters²; past this, a sample of the rows gives the bends
+
+
+class Landscape(Case):
+    def __init__(self, run: Run) -> None:
+        super().__init__(run)
+        self.line = self.objective if isinstance(self.objective, LinearModel) else None
+        rows = max(int(MOST_FOR_CURVATURE / self.theta.size**2), 2000)
+        self.sampled = None
+        if self.line and not self.line.quadratic and self.line.rows > rows:
+            self.sampled = replace(self.line, data=sample(self.line.data, rows))
+        if self.plan.patience:
+            self.loss = float(self.objective.loss(self.theta))  # of the best epoch, not the last
+
+    def curvature_at(self, theta: Array) -> Curvature | None:
+        if self.sampled is None:
+            return super().curvature_at(theta)
+        # The bends of a sample are close to the truth, but near the bottom its slope is not.
+        slope = self.gradient if theta is self.theta else None
+        return curvature(self.sampled, theta, gradient=slope)
+
+    @cached_property
+    def size(self) -> float:
+        """The length that distances are compared with."""
+        size = own_size(self.objective, self.theta, self.plan.start)
+        return float(np.linalg.norm(size)) or self.objective.unit
+
+    @cached_property
+    def optimum(self) -> Array | None:
+        """The best parameters, where they are known; of several, the nearest."""
+        if self.terrain and len(minima := self.terrain.minima):
+            return minima[np.linalg.norm(minima - self.theta, axis=1).argmin()]
+        if self.line is None or self.line.optimum is None:
+            return None
+        best, bend = self.line.optimum, self.curvature
+        if bend and bend.flat_directions:
+            # With copies of a feature, a whole line of answers is equally good.
+            level = bend.directions[: bend.flat_directions]
+            nearest = best + level @ (self.theta - best) @ level
+            if self.line.loss(nearest) <= self.line.loss(best) + 1e-12 * self.losses[0]:
+                return nearest
+        return best
+
+    @cached_property
+    def distance(self) -> float | None:
+        return None if self.optimum is None else float(np.linalg.norm(self.theta - self.optimum))
+
+    @cached_property
+    def bottom(self) -> Array | None:
+        """Where the run is heading: a regression's optimum, or the bottom of the local bowl."""
+        if self.optimum is not None and (self.line or self.objective.quadratic):
+            return self.optimum
+        bend = self.curvature
+        if bend is None or not bend.is_bowl:
+            return None
+        aim = self.theta + bend.newton_step
+        # In a curved valley the local bowl is far shorter than the way that is left.
+        if self.optimum is not None and np.abs(bend.newton_step).max() > CLOSE * self.size:
+            scatter = np.linalg.norm(self.late_path[1].std(axis=0))
+            if not self.noisy and np.linalg.norm(bend.newton_step) > 3 * scatter:
+                return self.optimum
+        return aim
+
+    @cached_property
+    def remaining(self) -> float:
+        """The distance to `bottom`; NaN if there is none in sight."""
+        return np.nan if self.bottom is None else float(np.linalg.norm(self.theta - self.bottom))
+
+    @property
+    def how_far(self) -> str:
+        if self.distance is not None:
+            return f"{self.distance:.3g} from the optimum"
+        if self.bottom is not None:
+            return f"about {self.remaining:.2g} from the {'top' if self.climbing else 'bottom'}"
+        return f"at {self.shown(self.loss)}"
+
+    @cached_property
+    def at_rest(self) -> bool:
+        """Whether the run is at the bottom of a bowl, and not just passing through."""
+        if self.status == Status.CONVERGED and self.plan.stop.at_minimum and self.plan.exact:
+            return True  # the referee has checked this, and more strictly
+        if self.status != Status.CONVERGED and self.run.next_update:
+            recent = np.array(self.visited[1][-5:]) - self.theta
+            motion = recent if self.noisy else self.run.next_update.move
+            if not np.abs(motion).max() <= 2 * CLOSE * self.size:
+                return False
+        if self.curvature is None:
+            return False
+        return is_minimum(
+            self.sampled or self.objective, self.theta, self.plan.start, CLOSE, self.curvature
+        )
+
+    @cached_property
+    def steps_left(self) -> float:
+        """How many more steps would get there, if the distance went on shrinking as it has."""
+        steps, path = self.late_path
+        if self.bottom is None or len(steps) < 2:
+            return np.inf
+        distances = np.linalg.norm(path - self.bottom, axis=1)
+        half = len(steps) // 2  # the farthest point of each half, so that swings do not mislead
+        pace = np.log(distances[:half].max() / distances[half:].max()) / (steps[half] - steps[0])
+        to_go = np.log(max(distances[half:].max() / (CLOSE * self.size), 2))
+        return float(to_go / pace) if pace > 0 else np.inf
+
+    @property
+    def on_course(self) -> bool:
+        return self.steps_left <= max(5 * self.steps, 200)
+
+    @cached_property
+    def nearly_down(self) -> bool:
+        """Whether the late losses have all but a fiftieth of the fall behind them."""
+        bottom = self.bottom if self.optimum is None else self.optimum
+        if bottom is None:
+            return False
+        measure = self.objective.loss if self.plan.exact else self.objective.watched_loss
+        floor = measure(bottom)
+        return bool(np.median(self.late) - floor <= 0.02 * (self.losses[0] - floor))

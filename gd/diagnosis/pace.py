@@ -1,0 +1,163 @@
+"""How a run that has not arrived is moving: jittering, swinging, crawling or just on its way."""
+
+import numpy as np
+
+from gd.diagnosis import fixes
+from gd.diagnosis.case import Case
+from gd.diagnosis.landscape import Landscape
+from gd.diagnosis.verdict import Fix, Kind, Verdict, apart, count, found, number
+from gd.optimizers import LBFGS, SGD
+from gd.training.referee import Status
+
+ILL_CONDITIONED = 30
+
+
+def _circling(case: Landscape) -> bool:
+    """Whether the late path goes to and fro, and the swings are what keeps it from the bottom."""
+    _, path = case.late_path
+    if len(path) < 4:
+        return False
+    walked = np.linalg.norm(np.diff(path, axis=0), axis=1).sum()
+    if not walked > 2.5 * np.linalg.norm(path[-1] - path[0]):
+        return False
+    scatter = np.linalg.norm(path.std(axis=0))
+    if scatter <= 1e-9 * case.size:  # round-off
+        return False
+    if case.bottom is None:
+        return bool(np.diff(case.late).max() >= 0)
+    fall = case.losses[0] - case.late.min()
+    wild = np.diff(case.late).max() > 0.01 * fall
+    return bool(wild or np.linalg.norm(path.mean(axis=0) - case.bottom) <= 3 * scatter)
+
+
+def noise_floor(case: Landscape) -> Verdict | None:
+    if not (case.noisy and _circling(case) and (np.diff(case.late) > 0).mean() > 0.2):
+        return None
+    if case.rate_limit and case.rate > case.rate_limit:
+        return None
+    source = "noise in the gradient" if case.terrain else "the luck of each batch"
+    return found(
+        Kind.NOISE_FLOOR,
+        f"At the noise floor: {source} keeps the run jittering {case.how_far}, "
+        "and only a smaller rate gets closer",
+        fixes.decay_rate(case),
+        fixes.use_rate(case, case.optimizer.lr / 4),
+        healthy=case.nearly_down,
+    )
+
+
+def oscillating(case: Landscape) -> Verdict | None:
+    if case.optimizer.searches or not _circling(case) or (case.on_course and case.nearly_down):
+        return None
+    limit, rate = case.rate_limit, case.rate
+    if limit and rate > limit / 2:
+        rate_text, limit_text = apart(rate, limit)
+        side = "above" if rate > limit else "too close to"
+        cause = f"rate {rate_text} is {side} the limit of {limit_text} here"
+        offered = fixes.use_rate(case, _safe_limit(case) / 2), fixes.less_momentum(case)
+    elif case.momentum > 0.9:
+        cause = f"momentum {case.momentum:g} carries it past the bottom again and again"
+        offered = fixes.less_momentum(case), None
+    else:
+        cause = f"at rate {number(rate)} it swings to and fro without settling"
+        smaller = fixes.use_rate(case, case.optimizer.lr / 4)
+        offered = (
+            fixes.decay_rate(case),
+            smaller if case.nearly_down else fixes.automatic_rate(case),
+        )
+    return found(
+        Kind.OSCILLATING,
+        f"Oscillating {case.how_far}: {cause}",
+        *offered,
+        healthy=case.nearly_down and case.remaining <= 0.02 * case.size,
+    )
+
+
+def _safe_limit(case: Landscape) -> float:
+    """A run sets out again from the start, where the ground may be sharper than at its end."""
+    assert case.rate_limit
+    bend = None if case.objective.quadratic else case.curvature_at(case.plan.start)
+    at_start = case.optimizer.stable_rate(bend.largest) if bend and bend.largest > 0 else None
+    return min(case.rate_limit, at_start or np.inf)
+
+
+def crawling(case: Landscape) -> Verdict | None:
+    bend, limit = case.curvature, case.rate_limit
+    if bend is None or case.on_course or not case.steps:
+        return None
+    _, path = case.late_path
+    if case.bottom is None and np.linalg.norm(path[-1] - path[0]) > 0.02 * case.size:
+        return None
+    narrow = bend.is_bowl and bend.condition > ILL_CONDITIONED
+    faster = fixes.keep_rate(case)
+    if limit:
+        safe = _safe_limit(case)
+        # A ravine that no stable rate could cross in time is not the rate's fault.
+        hopeless = narrow and bend.condition > case.steps
+        too_slow = case.rate < safe / (100 if hopeless else 10 if narrow else 3)
+        if case.optimizer.lr < safe / 3:
+            faster = fixes.use_rate(case, safe / (10 if case.noisy else 2)) or faster
+        cause = f"rate {number(case.rate)} is far below the limit of {number(limit)}"
+    else:
+        too_slow = _longer_steps_would_help(case)
+        faster = faster or fixes.automatic_rate(case) if case.model else faster
+        faster = faster or fixes.use_rate(case, 10 * case.optimizer.lr)
+        cause = f"at rate {number(case.rate)} the steps are far shorter than they could be"
+    if too_slow:
+        seen = f"Crawling, still {case.how_far}: {cause}"
+        return found(Kind.CRAWLING_RATE, seen, faster, fixes.standardise(case))
+    if not narrow:
+        return None
+    return found(
+        Kind.CRAWLING_CONDITIONING,
+        f"Crawling, still {case.how_far}: the ground bends {number(bend.condition)} times more "
+        "sharply one way than another, so steps that are safe across it barely move along it",
+        fixes.standardise(case),
+        *_ravine_optimizers(case),
+    )
+
+
+def _longer_steps_would_help(case: Landscape) -> bool:
+    if case.optimizer.searches or case.run.next_update is None or case.sampled:
+        return False
+    steps, path = case.late_path
+    stride = (path[-1] - path[0]) / max(steps[-1] - steps[0], 1)
+    straight = np.linalg.norm(stride) > 0.5 * np.linalg.norm(case.run.next_update.move)
+    here, ahead = case.objective.loss(case.theta + np.outer([0, 30], stride))
+    return bool(straight and ahead < here) or case.rate == 0
+
+
+def _ravine_optimizers(case: Landscape) -> list[Fix]:
+    offered = []
+    if not (isinstance(case.optimizer, LBFGS) or (case.terrain and case.noisy)):
+        offered.append(fixes.switch_to("lbfgs", "L-BFGS"))
+    if isinstance(case.optimizer, SGD) and not case.momentum:
+        offered.append(fixes.switch_to("momentum", "momentum"))
+    return offered
+
+
+def improving(case: Landscape) -> Verdict | None:
+    if case.status == Status.STALLED or not case.loss < case.losses[0]:
+        return None
+    if not (case.on_course or case.loss < case.late[0]):
+        return None
+    more = case.steps_left if case.on_course else None
+    return found(
+        Kind.IMPROVING,
+        f"Still improving after {count(case.steps, 'step')}, {case.how_far}",
+        fixes.train_longer(case, more),
+        healthy=True,
+    )
+
+
+def unclear(case: Case) -> Verdict:
+    first, last = (case.shown(loss, 4) for loss in (case.losses[0], case.loss))
+    if not case.steps:
+        return found(Kind.UNCLEAR, f"No step has been taken: the loss is {first}", healthy=True)
+    opening = "Stalled" if case.status == Status.STALLED else "Ended"
+    return found(
+        Kind.UNCLEAR,
+        f"{opening} at step {case.steps:,}, having gone from {first} to {last}: "
+        "the numbers confirm no optimum and show no clear cause",
+        fixes.standardise(case),
+    )

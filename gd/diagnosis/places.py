@@ -1,0 +1,153 @@
+"""Where a run ended: at a minimum, on a saddle or a plateau, or on a slope that has no end."""
+
+import numpy as np
+
+from gd.arrays import Array
+from gd.curvature import first_change
+from gd.diagnosis import fixes
+from gd.diagnosis.blowups import no_bottom
+from gd.diagnosis.landscape import Landscape
+from gd.diagnosis.verdict import Fix, Kind, Verdict, apart, count, found, number
+from gd.training.referee import Status
+
+
+def separable(case: Landscape) -> Verdict | None:
+    if case.line is None or not case.line.separable(case.theta):
+        return None
+    return found(
+        Kind.SEPARABLE,
+        "The classes are separable, at least in part, so no finite optimum exists: the loss of "
+        f"{case.shown(case.loss)} can always be lowered by larger weights",
+        Fix("Add an L2 penalty of 0.01", {"l2": 0.01}),
+        evidence={"Largest weight": number(np.abs(case.theta).max())},
+    )
+
+
+def minimum(case: Landscape) -> Verdict | None:
+    if not case.at_rest:
+        return None
+    extreme, better = ("maximum", "higher") if case.climbing else ("minimum", "lower")
+    if (lower := _lower_ground(case)) is not None:
+        scale = case.plan.loss_scale
+        here, there = apart(scale * case.loss, scale * float(case.objective.loss(lower)))
+        return found(
+            Kind.LOCAL_MINIMUM,
+            f"Caught in a local {extreme} at {here}: nothing nearby is {better}, "
+            f"but elsewhere the surface reaches {there}",
+            _start_at(lower, f"Start on {better} ground"),
+        )
+    where = case.how_far if case.distance is not None else f"at a {extreme}"
+    return found(
+        Kind.CONVERGED,
+        f"Converged in {count(case.steps, 'step')}: the {'loss' if case.model else 'value'} is "
+        f"{case.shown(case.loss, 4)}, {where}",
+        healthy=True,
+    )
+
+
+def _lower_ground(case: Landscape) -> Array | None:
+    """The lowest point of the picture, if it is clearly below the run's end."""
+    if case.terrain is None or case.objective.quadratic:
+        return None
+    grid = case.terrain.surface.window.grid(40).reshape(-1, 2)
+    points = np.pad(grid, [(0, 0), (0, len(case.theta) - 2)])
+    points = np.vstack([points, case.terrain.minima + 0.01 * np.ptp(grid[:, 0])])
+    heights = case.objective.loss(points)
+    heights[~np.isfinite(heights)] = np.inf
+    lowest = points[heights.argmin()]
+    apart_enough = np.linalg.norm(lowest - case.theta) > 0.01 * np.ptp(grid[:, 0])
+    margin = 1e-6 * abs(case.losses[0] - case.loss) + 1e-12 * abs(case.loss)
+    return lowest if apart_enough and heights.min() < case.loss - margin else None
+
+
+def _start_at(point: Array, label: str) -> Fix | None:
+    start = tuple(float(f"{value:.6g}") for value in point)
+    return Fix(label, {"start": start}) if np.abs(point).max() < 1e9 else None
+
+
+def saddle(case: Landscape) -> Verdict | None:
+    """The slope vanishes close by, yet some direction leads on down."""
+    bend = case.curvature
+    if case.line or bend is None or not bend.eigenvalues.any():
+        return None
+    level = np.linalg.norm(case.gradient) <= 0.01 * case.size * np.abs(bend.eigenvalues).max()
+    if not (level and np.linalg.norm(bend.newton_step) <= 0.01 * case.size):
+        return None
+    if bend.smallest > -1e-6 * abs(bend.largest):
+        return None
+    downhill = bend.directions[0]
+    rungs = case.size * np.geomspace(0.02, 0.2, 4)[:, None]
+    if first_change(case.objective, case.theta, rungs * downhill) >= 0:
+        downhill = -downhill
+        if first_change(case.objective, case.theta, rungs * downhill) >= 0:
+            return None
+    down, summit = ("up", "in a hollow") if case.climbing else ("down", "on a summit")
+    return found(
+        Kind.SADDLE,
+        f"Ended {'on a saddle' if bend.largest > 0 else summit} at {case.shown(case.loss)}: "
+        f"the ground is level here, but it bends {down} in at least one direction",
+        _start_at(case.plan.start + 0.1 * case.size * downhill, "Start a little to one side"),
+    )
+
+
+def bottomless(case: Landscape) -> Verdict | None:
+    """Follow the run's heading outwards, to see whether the ground ever turns up again."""
+    if case.line or case.curvature is None or case.curvature.is_bowl or case.loss >= case.late[0]:
+        return None
+    heading, gentlest = case.theta - case.late_path[1][0], case.curvature.directions[0]
+    ways = heading / np.linalg.norm(heading), gentlest * np.sign(gentlest @ heading)
+    if not any(_falls_for_ever(case, way) for way in ways):
+        return None
+    return no_bottom(case, "and the slope goes on as far as can be seen")
+
+
+def _falls_for_ever(case: Landscape, direction: Array) -> bool:
+    last = case.loss
+    for reach in case.size * np.geomspace(1e-3, 1e12, 100):
+        loss = float(case.objective.loss(case.theta + reach * direction))
+        if loss == -np.inf or not loss < last:
+            return loss == -np.inf
+        fall, last = last - loss, loss
+    return fall > 1e-6 * (case.loss - last)  # 1/x also falls for ever, but towards a floor
+
+
+def plateau(case: Landscape) -> Verdict | None:
+    bend = case.curvature
+    if case.line or bend is None or bend.is_bowl:
+        return None
+    slope = np.linalg.norm(case.gradient)
+    lower = _lower_ground(case)
+    if lower is not None:
+        fall = case.loss - float(case.objective.loss(lower))
+        is_level = slope * np.linalg.norm(lower - case.theta) < 0.05 * fall
+    else:
+        first_slope = np.linalg.norm(case.objective.gradient(case.plan.start))
+        is_level = slope <= 1e-6 * first_slope
+    if not is_level:
+        return None
+    return found(
+        Kind.PLATEAU,
+        f"On a plateau at {case.shown(case.loss)}: the slope is only {number(slope, 2)}, "
+        f"and the curvature shows no {'top' if case.climbing else 'bottom'} here",
+        None
+        if lower is None
+        else _start_at((case.theta + 9 * lower) / 10, "Start off the plateau"),
+    )
+
+
+def stopped_short(case: Landscape) -> Verdict | None:
+    """A small gradient, step or change can be had far from any optimum."""
+    if case.status != Status.CONVERGED:
+        return None
+    if case.plan.patience:
+        seen = f"Patience ran out at step {case.steps:,}, with the best epoch {case.how_far}"
+        if case.remaining <= 0.05 * case.size:
+            return found(Kind.NOISE_FLOOR, seen, healthy=True)
+        return found(Kind.STOPPED_SHORT, seen, fixes.standardise(case))
+    return found(
+        Kind.STOPPED_SHORT,
+        f"The stop rule ended the run at step {case.steps:,}, {case.how_far}, "
+        "before it had converged",
+        Fix("Turn the stop rules off", {"gtol": 0.0, "xtol": 0.0, "ftol": 0.0}),
+        fixes.standardise(case),
+    )

@@ -1,0 +1,105 @@
+"""Faults inside a network: units that are alike, dead or saturated, and signals that fade."""
+
+import numpy as np
+
+from gd.arrays import Array
+from gd.diagnosis import fixes
+from gd.diagnosis.instruments import RECTIFIERS, SQUASHERS
+from gd.diagnosis.learner import Learner
+from gd.diagnosis.verdict import Fix, Kind, Verdict, found, number
+from gd.models.modules import ReLU
+
+POOR = 0.5  # a fault is blamed only if this share of a blind guess's loss is left
+
+
+def _fresh_weights(case: Learner) -> Fix:
+    name = "He" if isinstance(case.network.activation, RECTIFIERS) else "Xavier"
+    return Fix(f"Start from {name} weights", {"initialisation": name.lower()})
+
+
+def _first_spread(case: Learner) -> float:
+    """The first weights' spread, as a multiple of one that keeps a signal's size."""
+    layers = case.network.unpack(case.plan.start)
+    return float(np.median([np.sqrt(np.square(w).mean() * sum(w.shape) / 2) for w, _ in layers]))
+
+
+def identical_units(case: Learner) -> Verdict | None:
+    def alike(theta: Array) -> list[bool]:
+        return [
+            len(weights) > 1 and np.ptp(weights, axis=0).max() <= 1e-3 * np.abs(weights).max()
+            for weights, _ in case.network.unpack(theta)[:-1]
+        ]
+
+    layers = np.flatnonzero(np.logical_and(alike(case.plan.start), alike(case.theta)))
+    if not len(layers):
+        return None
+    return found(
+        Kind.IDENTICAL_UNITS,
+        f"All {case.hidden[layers[0]]} units of hidden layer {layers[0] + 1} are alike: they "
+        "started equal, so they get equal gradients and act as one",
+        _fresh_weights(case),
+    )
+
+
+def over_penalised(case: Learner) -> Verdict | None:
+    model = case.model
+    if not (model.l1 or model.l2) or case.unlearned < 0.9:
+        return None
+    first, last = (np.abs(t[case.network.is_weight]).mean() for t in (case.plan.start, case.theta))
+    if not last < 0.2 * first:
+        return None
+    return found(
+        Kind.OVER_PENALISED,
+        f"The penalty has pulled the weights down to about {number(last, 2)}, "
+        f"and the network is left with {case.score}",
+        Fix("Turn the penalty off", {"l1": 0.0, "l2": 0.0}),
+    )
+
+
+def dead_units(case: Learner) -> Verdict | None:
+    if not (case.hidden and isinstance(case.network.activation, ReLU)) or case.unlearned < POOR / 2:
+        return None
+    layer = int(case.health.inactive.argmax())
+    share, units = case.health.inactive[layer], case.hidden[layer]
+    if share < 0.75 or units <= 3:  # with so few units, one death is bad luck
+        return None
+    return found(
+        Kind.DEAD_UNITS,
+        f"{round(share * units)} of the {units} ReLUs in hidden layer {layer + 1} are dead: "
+        "they give 0 for every row checked, so no gradient reaches them",
+        fixes.standardise(case),
+        fixes.automatic_rate(case) if case.boldness > 3 else None,
+        Fix("Use leaky ReLU", {"activation": "leaky_relu"}),
+    )
+
+
+def saturated_units(case: Learner) -> Verdict | None:
+    if not (case.hidden and isinstance(case.network.activation, SQUASHERS)):
+        return None
+    layer = int(case.health.inactive.argmax())
+    share, units = case.health.inactive[layer], case.hidden[layer]
+    if share < 0.75 or case.unlearned < POOR or units <= 3:
+        return None
+    return found(
+        Kind.VANISHING_GRADIENTS,
+        f"Gradients vanish: {round(share * units)} of the {units} units in hidden layer "
+        f"{layer + 1} are saturated, out where their slope is almost 0",
+        fixes.standardise(case),
+        fixes.automatic_rate(case) if case.boldness > 3 else None,
+        _fresh_weights(case) if _first_spread(case) > 3 else None,
+    )
+
+
+def fading_signal(case: Learner) -> Verdict | None:
+    signal = case.health.signal
+    if len(case.hidden) < 2 or case.unlearned < POOR or not signal[0] < 1e-3 * signal[-1]:
+        return None
+    relu = Fix("Use ReLU with He weights", {"activation": "relu", "initialisation": "he"})
+    return found(
+        Kind.VANISHING_GRADIENTS,
+        f"Gradients vanish: only {number(signal[0] / signal[-1], 2)} of the backward signal "
+        f"is left at the first of {len(case.hidden)} hidden layers",
+        _fresh_weights(case) if _first_spread(case) < 0.3 else None,
+        None if isinstance(case.network.activation, RECTIFIERS) else relu,
+        Fix("Use two hidden layers", {"hidden": case.hidden[:2]}) if case.hidden[2:] else None,
+    )
