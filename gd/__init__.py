@@ -2,6 +2,7 @@
 
 from gd import datasets
 from gd.experiments import Fit, NetworkExperiment, Race, RegressionExperiment, SurfaceExperiment
+from gd.experiments.sharing import load_experiment
 from gd.fitting import fit
 from gd.optimize import maximize, maximize_stochastic, minimize, minimize_stochastic
 from gd.optimizers import (
@@ -40,6 +41,7 @@ __all__ = [
     "SurfaceExperiment",
     "datasets",
     "fit",
+    "load_experiment",
     "maximize",
     "maximize_stochastic",
     "minimize",

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from typing import Any
+from urllib.parse import parse_qsl
 
 import numpy as np
 import pandas as pd
@@ -19,6 +20,7 @@ from gd.training.plan import frame_steps
 MAX_WORK = 5e11  # steps × parameters × (rows in a batch + 32): about a minute of computing
 MAX_BATCH_VALUES = 5e7  # rows in a batch × units: what one step holds in memory
 FRAME_BYTES = 16_000_000  # large networks keep fewer frames
+READING_OPTIONS = ("sheet", "separator", "decimal", "header", "day_first")
 
 DATASET = Choice({key: data.label for key, data in DATASETS.items()} | {"upload": "Your own data"})
 TASK = Choice({"regression": "A number", "classification": "A class"})
@@ -33,7 +35,7 @@ class DataExperiment(Experiment):
     data_seed: Any = setting(None, SEED, "Data seed", "Fixes the points and the validation split.")
     file: str = setting("", Text(300), "File", "The name of the uploaded file.")
     digest: str = setting("", Text(64), "Digest", "Tells whether an upload is the same file.")
-    reading: str = setting("", Text(300), "Reading", "How doubts about the file were settled.")
+    reading: str = setting("", Text(1000), "Reading", "How doubts about the file were settled.")
     target: Any = setting(None, Text(), "Target", "The column to predict.")
     features: Any = setting(
         None, Several(Text(), 10 * MAX_FEATURES), "Features", "The columns to predict it from."
@@ -65,7 +67,13 @@ class DataExperiment(Experiment):
             raise SettingError("dataset", f"This experiment needs {name}. Data is never shared.")
         return table
 
-    def guess_task(self, target: pd.Series) -> str | None:
+    def reading_options(self) -> dict[str, Any]:
+        """The arguments for `read_table` that `reading` spells."""
+        words = {key: word for key, word in parse_qsl(self.reading) if key in READING_OPTIONS}
+        flags = {key: words[key] == "True" for key in ("header", "day_first") if key in words}
+        return words | flags
+
+    def guess_task(self, target: pd.Series | None) -> str | None:
         return None
 
     def with_data(self, default: str, table: pd.DataFrame | None) -> tuple[Any, Encoded]:

@@ -38,6 +38,11 @@ class Fit:
         return len(self.problem.encoded.y)
 
     @property
+    def nbytes(self) -> int:
+        """About how much memory its rows take, raw and scaled."""
+        return self.problem.encoded.x.nbytes + 3 * self.problem.training.x.nbytes
+
+    @property
     def task(self) -> str:
         return self.experiment.task
 
@@ -106,7 +111,7 @@ class Fit:
         return answers if self.classes is None else pd.Series(self.classes).to_numpy()[answers]
 
     def predict(self, table: Any) -> Array:
-        """One answer a row, in the target's units or labels; NaN or None where a value is missing."""
+        """One answer a row, in the target's units or labels; NaN or None for a row with a gap."""
         outputs = self._outputs_for(table)
         answers, missing = self._labelled(self.problem.answers(outputs)), np.isnan(outputs[0])
         return np.where(missing, None, answers) if self.classes and missing.any() else answers  # type: ignore[call-overload]

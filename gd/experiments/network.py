@@ -144,9 +144,7 @@ class NetworkExperiment(DataExperiment):
         optimizer = OPTIMIZERS[key].optimizer
         if optimizer.searches:
             return optimizer.lr
-        bulk = max(sum(self.hidden) / 16, 1)
-        adaptive = optimizer.stable_rate(1) is None and key != "adadelta"
-        return float(f"{optimizer.lr / bulk ** (0.8 if adaptive else 0.4):.1g}")
+        return float(f"{optimizer.lr / max(sum(self.hidden) / 16, 1) ** 0.55:.1g}")
 
     def successor(self, first: Optimizer, key: str, rate: float) -> Optimizer:
         return (first if key == self.optimizer else OPTIMIZERS[key].optimizer).changed(lr=rate)

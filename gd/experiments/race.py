@@ -29,7 +29,7 @@ class SurfaceExperiment(StopRules, Experiment):
         "sin(x)*cos(y) + (x^2 + y^2)/20",
         Text(5000),
         "f(x, y)",
-        "Write it as on paper, such as x^2 + 10y^2. It knows sin, cos, exp, ln, sqrt, abs and more.",
+        "Write it as on paper, such as x^2 + 10y^2. It knows sin, exp, ln, sqrt, abs and more.",
     )
     half_width: float = setting(
         5.0, Number(1e-3, 1e6), "Shown from − to +", "How far the picture reaches from the origin."

@@ -23,6 +23,11 @@ def setting(default: Any, kind: Kind, label: str, help: str) -> Any:
 @dataclass(frozen=True, kw_only=True)
 class Settings:
     page: ClassVar[str]  # the last part of its page's address
+    by_page: ClassVar[dict[str, type["Settings"]]] = {}
+
+    def __init_subclass__(cls) -> None:
+        if "page" in vars(cls):
+            Settings.by_page[cls.page] = cls
 
     @classmethod
     @cache

@@ -92,6 +92,14 @@ class Run(Loop):
         kept, last = self._path.kept, self._loss_steps[-1]
         return kept if kept[-1][0] == last else [*kept, (last, self._last_measured)]
 
+    @property
+    def nbytes(self) -> int:
+        """About how much memory the run's records take."""
+        arrays = len(self._path.kept) + 3 * len(self._snapshots.kept)
+        return arrays * (self.plan.start.nbytes + 200) + len(self._losses) * (
+            self._losses[0].nbytes + 80
+        )
+
     def update_at(self, step: int) -> Update:
         """The arithmetic of the move from `step`, replayed from the nearest snapshot."""
         require("step", step, Number(0, int(np.max(self.steps)), whole=True))

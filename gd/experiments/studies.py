@@ -1,0 +1,84 @@
+"""More runs around one result: a sweep of rates, a fair race, and other seeds. None is trained yet."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from gd.arrays import Array
+from gd.diagnosis import rate_limit
+from gd.experiments.data import MAX_BATCH_VALUES, MAX_WORK
+from gd.experiments.fit import Fit
+from gd.models.supervised import Supervised
+from gd.training.plan import Plan
+from gd.training.run import Run
+from gd.training.sweep import Sweep, rates_around, start_sweep
+
+SWEEP_WORK, SWEEP_STEPS = MAX_WORK / 25, 3000
+MOMENTA = np.array([0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99])
+SEEDS = 5
+
+
+def _step_cost(plan: Plan) -> float:
+    if not isinstance(plan.objective, Supervised):
+        return 0.0
+    return plan.start.size * (_batch_rows(plan) + 32)
+
+
+def _batch_rows(plan: Plan) -> int:
+    return len(plan.objective.full_batch().x) if plan.steps_per_epoch == 1 else plan.batch_size
+
+
+def budgeted_sweep(plan: Plan, rates: Array, momenta: Array | None = None) -> Sweep:
+    """A sweep that ends in a few seconds: on a large problem, every rate gets fewer steps."""
+    if plan.optimizer.searches:
+        raise ValueError("This optimizer finds its own step size, so there is no rate to sweep.")
+    steps = min(plan.steps, SWEEP_STEPS)
+    if isinstance(plan.objective, Supervised):
+        units = len(rates) * sum(plan.objective.network.sizes[1:])
+        if units * _batch_rows(plan) > MAX_BATCH_VALUES:
+            most = int(MAX_BATCH_VALUES / units)
+            raise ValueError(f"A sweep would not fit in memory. Reduce the batch size to {most:,}.")
+        steps = min(steps, max(int(SWEEP_WORK / len(rates) / _step_cost(plan)), 10))
+    return start_sweep(replace(plan, steps=steps, patience=None), rates, momenta)
+
+
+def rate_sweep(run: Run, with_momentum: bool = False) -> Sweep:
+    """Dozens of rates around the theoretical limit or, where there is none, around the run's."""
+    count = 48 if run.plan.start.size < 100 else 24
+    if limit := rate_limit(run):
+        rates = rates_around(limit, count, 3.05, 0.95)
+    else:
+        rates = rates_around(10 ** round(np.log10(run.plan.optimizer.lr)), count, 3, 3)
+    return budgeted_sweep(run.plan, rates, MOMENTA if with_momentum else None)
+
+
+def _check_total(fit: Fit, runs: int) -> None:
+    plan = fit.run.plan
+    if runs * plan.steps * max(_step_cost(plan), 1e6) > MAX_WORK:
+        raise ValueError(
+            f"{runs} such runs are past the work limit. Reduce the epochs or the network."
+        )
+
+
+def rival_sweeps(fit: Fit, keys: list[str], table: object) -> dict[str, Sweep]:
+    """For each optimizer, the same sweep from the fit's own weights and batches."""
+    _check_total(fit, len(keys))
+    plans = {key: rival(fit, key, None, table).run.plan for key in keys}
+    return {
+        key: budgeted_sweep(plan, rates_around(plan.optimizer.lr, 9, 1, 1))
+        for key, plan in plans.items()
+    }
+
+
+def rival(fit: Fit, key: str, lr: float | None, table: object) -> Fit:
+    tuning = fit.experiment.tuning if key == fit.experiment.optimizer else ()
+    return fit.experiment.changed(optimizer=key, lr=lr, tuning=tuning, changes=()).prepare(table)
+
+
+def other_seeds(fit: Fit, table: object) -> list[Fit]:
+    """The same data and split, with other first weights and batch orders."""
+    _check_total(fit, SEEDS)
+    first = (
+        max(fit.experiment.seed - SEEDS, 0) if fit.experiment.seed > 10**9 else fit.experiment.seed
+    )
+    return [fit.experiment.changed(seed=first + i).prepare(table) for i in range(SEEDS)]

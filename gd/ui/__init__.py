@@ -1,0 +1,1 @@
+"""The app: controls, charts and playback. The maths is elsewhere."""

@@ -1,0 +1,49 @@
+"""The moments of a run that are played."""
+
+from collections.abc import Callable, Hashable
+from typing import NamedTuple
+
+import numpy as np
+
+from gd.arrays import Array
+from gd.experiments.base import FRAMES
+from gd.training.plan import frame_steps
+from gd.ui.charts.curves import Curve
+from gd.ui.charts.figure import Figure
+from gd.ui.jobs import Job
+
+
+class Film:
+    def __init__(self, job: Job) -> None:
+        self.job, self.fit = job, job.result
+        run = self.fit.run
+        with job.lock:
+            visited = run.visited()
+            if run.plan.marks is None:
+                visited = [visited[i] for i in frame_steps(len(visited) - 1, FRAMES)]
+            self.steps = np.array([step for step, _ in visited])
+            self.thetas = np.array([theta for _, theta in visited])
+            self.losses = run.losses[np.searchsorted(run.loss_steps, self.steps)]
+            # With patience the result is the best epoch, so the film ends by going back to it.
+            best = run.now.best if run.done else None
+        self.returns_to_best = best is not None and best.step < self.steps[-1]
+        if best and self.returns_to_best:
+            loss = run.plan.loss_scale * self.fit.objective.watched_loss(best.theta)
+            self.steps = np.append(self.steps, best.step)
+            self.thetas = np.vstack([self.thetas, best.theta])
+            self.losses = np.append(self.losses, loss)
+
+    def each(self, name: Hashable, measure: Callable[[Array], Array]) -> Array:
+        """Apply `measure`, which maps parameters (frames, P) to (frames, ...), to every frame."""
+        return self.job.each_frame(name, self.steps, self.thetas, measure)
+
+
+class Scene(NamedTuple):
+    """What a run looks like. The loss is left as curves, so that others can be drawn with it."""
+
+    frames: Array  # the step that each frame shows
+    readouts: list[str]
+    figures: list[Figure]
+    curves: list[Curve]
+    loss_title: str
+    note: str = ""

@@ -1,0 +1,120 @@
+"""A job is an experiment being computed, with whatever has been drawn from it."""
+
+import hashlib
+import threading
+import time
+from collections.abc import Callable, Hashable, Iterable
+from typing import Any, TypeVar
+
+import numpy as np
+import pandas as pd
+from cachetools import LRUCache
+
+from gd.arrays import Array
+from gd.experiments.settings import Settings
+from gd.training.run import Run
+from gd.ui.turns import SHORT, TURNS
+
+CACHE_BYTES = 40_000_000
+SLICE = 0.02  # seconds of training between chances for others to go first
+
+Kept = TypeVar("Kept")
+
+
+class Job:
+    """Whoever is looking at a job advances it, so a class that opens one link computes it once."""
+
+    def __init__(self, asked: Settings, table: pd.DataFrame | None = None) -> None:
+        self.asked, self.table = asked, table
+        self.result = asked.prepare(table)
+        self.name = hashlib.sha256(repr(self.result.experiment).encode()).hexdigest()[:16]
+        self.runs: list[Run] = list(getattr(self.result, "runs", {}).values())
+        self.spent = 0.0
+        self.lock = threading.RLock()
+        self._kept: LRUCache[Hashable, Any] = LRUCache(16)
+        self._by_frame: dict[Hashable, dict[int, Array]] = {}
+
+    @property
+    def done(self) -> bool:
+        return all(run.done for run in self.runs)
+
+    @property
+    def progress(self) -> float:
+        shares = [1.0 if run.done else run.now.step / run.plan.steps for run in self.runs]
+        return float(np.mean(shares or 1.0))
+
+    def advance(self, seconds: float, runs: Iterable[Run] | None = None) -> None:
+        """Train for this much computing time: the job's own runs, or others that it keeps."""
+        waiting = list(self.runs if runs is None else runs)
+        enough = self.spent + seconds
+        while self.spent < enough and (waiting := [run for run in waiting if not run.done]):
+            TURNS.give_way(is_long=self.spent > SHORT)
+            with self.lock:
+                began = time.thread_time()
+                min(waiting, key=lambda run: run.now.step).advance(seconds=SLICE)
+                self.spent += time.thread_time() - began
+                if runs is None:
+                    self._kept.clear()
+
+    def keep(self, name: Hashable, build: Callable[[], Kept]) -> Kept:
+        """What `build` gives, built once for as long as the runs stand where they do."""
+        with self.lock:
+            if name in self._kept:
+                return self._kept[name]
+            spent = self.spent
+        built = build()
+        with self.lock:
+            if self.done or spent == self.spent:
+                self._kept[name] = built
+        return built
+
+    def each_frame(
+        self, name: Hashable, steps: Array, thetas: Array, measure: Callable[[Array], Array]
+    ) -> Array:
+        """`measure` for every frame, a few at a time. A growing run measures only its new ones."""
+        known = self._by_frame.setdefault(name, {})
+        new = np.flatnonzero([step not in known for step in steps.tolist()])
+        at_once = int(np.clip(50_000 // thetas.shape[-1], 1, 60))
+        for first in range(0, len(new), at_once):
+            TURNS.give_way(is_long=self.spent > SHORT)
+            part = new[first : first + at_once]
+            with np.errstate(all="ignore"):
+                known.update(zip(steps[part].tolist(), measure(thetas[part]), strict=True))
+        if self.done:
+            self._by_frame.pop(name, None)
+        return np.array([known[step] for step in steps.tolist()])
+
+    @property
+    def nbytes(self) -> int:
+        with self.lock:
+            return 50_000 + _bytes([self.result, *self.runs, *self._kept.values()])
+
+
+def _bytes(value: Any) -> int:
+    if hasattr(value, "nbytes") or hasattr(value, "run"):
+        return getattr(value, "nbytes", 0) + getattr(getattr(value, "run", None), "nbytes", 0)
+    return sum(map(_bytes, value)) if isinstance(value, tuple | list) else 100
+
+
+_shared: LRUCache[Settings, Job] = LRUCache(CACHE_BYTES, getsizeof=lambda job: job.nbytes)
+_shared_lock = threading.Lock()
+
+
+def job_for(asked: Settings, table: pd.DataFrame | None = None) -> Job:
+    """A job on built-in data is shared by all visitors. One on an upload is never."""
+    with _shared_lock:
+        job = _shared.get(asked) if table is None else None
+    if job is None:
+        job = Job(asked, table)
+        share(job)
+    return job
+
+
+def share(job: Job) -> None:
+    """Enter a job in the cache at its present size."""
+    if job.table is None:
+        fits = job.nbytes < CACHE_BYTES / 2
+        with _shared_lock:
+            _shared.pop(job.asked, None)
+            if fits:
+                _shared[job.asked] = job

@@ -1,0 +1,52 @@
+import streamlit as st
+
+from gd.experiments import SurfaceExperiment, presets
+from gd.ui import frame, show, sidebar
+from gd.ui.header import header
+from gd.ui.lab import Lab
+from gd.ui.scenes import race_scene, scene_of
+from gd.ui.views import arithmetic, race, rates, stage
+
+with frame.page("Optimizers"):
+    lab = Lab(SurfaceExperiment)
+    with st.sidebar:
+        race.surface_controls(lab)
+        sidebar.optimizer_controls(lab)
+        race.rival_controls(lab)
+        sidebar.optimizer_settings(lab)
+        race.surface_settings(lab)
+    header(lab, presets.SURFACES)
+
+    scene = scene_of(lab.job)
+    paused = stage.play(lab, scene, report=True)
+    surface, beside = st.columns([9, 10])
+    with beside:
+        loss, step = st.container(), st.container()
+    if paused is not None and lab.job.done:
+        with step:
+            key, _, update = arithmetic.pick_step(lab.result, int(scene.frames[paused]))
+            arrows, arrow_key = arithmetic.arrows(lab.result, update)
+            arithmetic.arithmetic(lab.result, key, update)
+        scene = race_scene(lab.job, arrows)._replace(note=f"{arrow_key} {scene.note}")
+    elif latex := getattr(lab.result.terrain.surface.objective, "latex", None):
+        step.latex(f"f = {latex}")
+    with loss:
+        y = race.value_axis(lab.result, scene.loss_title)
+        stage.loss_chart(
+            lab, scene, log_by_default=True, y=y, height=280 if paused is None else 100
+        )
+    with surface:
+        show.chart(scene.figures[0], "surface_map", lambda pick: race.start_at(lab, pick))
+        if scene.note:
+            st.caption(scene.note)
+
+    progress = stage.verdict(lab)
+    race.results(lab)
+    stage.deeper(
+        lab,
+        {
+            "Find the rate": lambda: rates.rate_view(lab),
+            "Rate against momentum": lambda: rates.momentum_view(lab),
+        },
+    )
+    lab.keep_training(progress)

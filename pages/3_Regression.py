@@ -1,0 +1,35 @@
+import streamlit as st
+
+from gd.experiments import RegressionExperiment, presets
+from gd.ui import data_controls, frame, show, sidebar
+from gd.ui.header import header
+from gd.ui.lab import Lab
+from gd.ui.scenes import scene_of
+from gd.ui.views import rates, regression, stage
+
+with frame.page("Regression"):
+    lab = Lab(RegressionExperiment)
+    with st.sidebar:
+        data_controls.dataset_controls(lab)
+        sidebar.optimizer_controls(lab)
+        sidebar.optimizer_settings(lab)
+        regression.model_settings(lab)
+        data_controls.data_settings(lab)
+    header(lab, presets.REGRESSION)
+
+    scene = scene_of(lab.job)
+    stage.play(lab, scene)
+    *columns, last = st.columns(
+        [11, 9, 8] if len(scene.figures) > 1 else [2, 3] if scene.figures[0].outline.square else 2
+    )
+    for column, figure in zip(columns, scene.figures, strict=True):
+        with column:
+            show.chart(figure)
+    with last:
+        stage.loss_chart(lab, scene, log_by_default=False)
+
+    progress = stage.verdict(lab)
+    regression.coefficients(lab)
+    stage.deeper(lab, {"Find the rate": lambda: rates.rate_view(lab)})
+    data_controls.data_notes(lab, scene.note)
+    lab.keep_training(progress)

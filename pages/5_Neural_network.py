@@ -1,0 +1,56 @@
+import streamlit as st
+
+from gd.experiments import NetworkExperiment, presets
+from gd.ui import data_controls, frame, show, sidebar
+from gd.ui.controls import view_toggle
+from gd.ui.header import header
+from gd.ui.lab import Lab
+from gd.ui.scenes import scene_of
+from gd.ui.views import compare, digits, inside, network, rates, stage
+
+with frame.page("Neural_network"):
+    lab = Lab(NetworkExperiment)
+    with st.sidebar:
+        data_controls.dataset_controls(lab)
+        sidebar.optimizer_controls(lab)
+        network.network_settings(lab)
+        sidebar.optimizer_settings(lab)
+        data_controls.data_settings(lab)
+    header(lab, presets.NETWORKS)
+
+    scene = scene_of(lab.job, st.session_state.get("with_validation", True))
+    paused = stage.play(lab, scene, report=True)
+    data, diagram, loss = st.columns([10, 9, 8])
+    with data:
+        show.chart(scene.figures[0])
+    with diagram:
+        show.chart(scene.figures[1])
+        if lab.result.problem.validation:
+            view_toggle(
+                "Show validation points",
+                "with_validation",
+                True,
+                "They are hollow, and never trained on.",
+            )
+    with loss:
+        stage.loss_chart(lab, scene, False, compare.pinned_curves(lab), network.change_labels(lab))
+
+    progress = stage.verdict(lab)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        compare.pin_buttons(lab, scene)
+        network.go_on(lab, None if paused is None else int(scene.frames[paused]))
+    views = {
+        "Inside the layers": lambda: inside.inside_view(lab),
+        "Find the rate": lambda: rates.rate_view(lab),
+        "Race optimizers": lambda: compare.race_view(lab, scene),
+        "Other seeds": lambda: compare.seeds_view(lab, scene),
+        "Curvature": lambda: inside.sharpness_view(lab),
+    }
+    if (lab.experiment.dataset, lab.experiment.target) == (
+        "digits",
+        "digit",
+    ) and lab.result.classes:
+        views = {"The digits": lambda: digits.digits_view(lab, paused)} | views
+    stage.deeper(lab, views)
+    data_controls.data_notes(lab, scene.note)
+    lab.keep_training(progress)
