@@ -1,0 +1,195 @@
+"""What a gradient is: a slope that can be measured, in one direction or several, and followed."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from gd import datasets, surfaces
+from gd.arrays import Array
+from gd.experiments.base import FRAMES
+from gd.experiments.presets import Examples
+from gd.experiments.settings import Settings, setting
+from gd.formula import Formula
+from gd.kinds import Choice, Number, SettingError, Several, Text
+from gd.models.line_by_hand import LineByHand
+from gd.models.slopes import QUOTIENTS, SMALLEST_NUDGE, Slope, shrinking
+from gd.objective import Objective
+from gd.optimizers import SGD
+from gd.surfaces import Surface
+from gd.training.plan import Plan, Stop
+from gd.training.run import Run
+
+PARTS = {
+    "slope": "1. Measure a slope",
+    "derivative": "2. At every point",
+    "plane": "3. In two directions",
+    "line": "4. Fit a line",
+}
+PLACE, COEFFICIENT = Number(-1e6, 1e6), Number(-1000, 1000)
+LECTURE_STOP = Stop(gtol=1e-5)
+HOW_TO_TYPE = "Write it as on paper. It knows ^, sin, cos, exp, ln, sqrt, abs and more."
+
+
+@dataclass(frozen=True, kw_only=True)
+class GradientsExperiment(Settings):
+    page = "Gradients"
+
+    part: str = setting("slope", Choice(PARTS), "Part", "Each part builds on the one before.")
+    function: str = setting("sin(x) + x^2/10", Text(5000), "f(x)", HOW_TO_TYPE)
+    x: float = setting(1.0, PLACE, "At x", "Where you stand: the middle of the picture.")
+    formula: str = setting("x^2 + 2y^2", Text(5000), "f(x, y)", HOW_TO_TYPE)
+    start: tuple[float, ...] = setting(
+        (), Several(PLACE, 2), "At x, y", "Where you stand. Or click the map."
+    )
+    quotient: str = setting(
+        "forward",
+        Choice({name: name.capitalize() for name in QUOTIENTS}),
+        "Quotient",
+        "Forward compares x + h with x. Central compares x + h with x − h.",
+    )
+    h: float = setting(
+        1e-5, Number(SMALLEST_NUDGE, 10), "Nudge h", "How far you reach. Playback ends at this h."
+    )
+    half_width: float = setting(
+        3.0, Number(1e-3, 1e6), "Picture reaches", "How much is shown to each side of the middle."
+    )
+    intercept: float = setting(8.0, COEFFICIENT, "First intercept", "The line's height at x = 0.")
+    slope: float = setting(-0.3, COEFFICIENT, "First slope", "How fast the first line rises.")
+    # Not `lr`, which is carried to the other pages: this rate suits only this line.
+    rate: float = setting(0.01, Number(1e-9, 10), "Learning rate α", "How far each step goes.")
+    steps: int = setting(
+        800,
+        Number(1, 20_000, whole=True),
+        "Steps",
+        f"It stops sooner if no gradient entry is above {LECTURE_STOP.gtol:g}.",
+    )
+
+    def prepare(self, table: Any = None) -> "Graph | Plane | Descent":
+        if self.part == "line":
+            return self._descent()
+        return self._plane() if self.part == "plane" else self._graph()
+
+    def _graph(self) -> "Graph":
+        try:
+            function = Formula(self.function, "x")
+        except ValueError as error:
+            raise SettingError("function", str(error)) from None
+        return Graph(self, Slope(function, _defined_at(function, [self.x], "x")))
+
+    def _plane(self) -> "Plane":
+        try:
+            surface = surfaces.typed(self.formula, self.half_width)
+        except ValueError as error:
+            raise SettingError("formula", str(error)) from None
+        start = self.start or _first_point(surface)
+        if len(start) != 2 or max(map(abs, start)) > self.half_width:
+            reach = f"from {-self.half_width:g} to {self.half_width:g}"
+            raise SettingError("start", f"The point needs an x and a y in the picture: {reach}.")
+        point = _defined_at(surface.objective, start, "start")
+        partials = [Slope(surface.objective, point, coordinate) for coordinate in range(2)]
+        return Plane(self.changed(start=start), surface, partials)
+
+    def _descent(self) -> "Descent":
+        surface, start = surfaces.line_loss(), np.array([self.intercept, self.slope])
+        run = Run(Plan(surface.objective, start, SGD(self.rate), self.steps, stop=LECTURE_STOP))
+        return Descent(self, LineByHand(*datasets.load("line20").to_numpy(float).T), surface, run)
+
+    def nudges(self) -> Array:
+        """The h of each frame. The first part goes on into round-off before it comes back to h."""
+        widest = 0.7 * self.half_width
+        if self.part == "slope":
+            return np.append(shrinking(widest, SMALLEST_NUDGE, FRAMES - 1), self.h)
+        return shrinking(widest, self.h, FRAMES)
+
+
+def _first_point(surface: Surface) -> tuple[float, ...]:
+    """Well inside the picture if it can be, which leaves room for an arrow that points outwards."""
+    inner = 0.4 * np.array(surface.start)
+    defined = np.isfinite(np.append(*surface.objective.evaluate(inner))).all()
+    return tuple(np.round(inner if defined else surface.start, 10).tolist())
+
+
+def _defined_at(function: Objective, place: Any, key: str) -> Array:
+    point = np.array(place, float)
+    if not (np.abs(np.append(*function.evaluate(point))) < 1e150).all():
+        where = ", ".join(f"{value:g}" for value in place)
+        problem = f"The function or its slope is undefined or too large at {where}."
+        raise SettingError(key, f"{problem} Choose another point.")
+    return point
+
+
+@dataclass(eq=False)
+class Graph:
+    """A function of one variable, measured at a point and around it."""
+
+    experiment: GradientsExperiment
+    slope: Slope
+
+    def errors(self, h: Any) -> dict[str, Array]:
+        """How far each quotient is from the exact derivative, for one h or an array of them."""
+        return {quotient: self.slope.error(quotient, h) for quotient in QUOTIENTS}
+
+    @property
+    def places(self) -> Array:
+        """Twenty evenly spaced x, as the lecture's −10 … 9 are."""
+        return self.experiment.x + self.experiment.half_width * np.arange(-10, 10) / 10
+
+
+@dataclass(eq=False)
+class Plane:
+    """A function of two variables, with one slope for each."""
+
+    experiment: GradientsExperiment
+    surface: Surface
+    partials: list[Slope]
+
+    def estimate(self, h: Any) -> Array:
+        """The gradient (..., 2) by partial quotients."""
+        quotient = self.experiment.quotient
+        return np.stack([partial.estimate(quotient, h) for partial in self.partials], axis=-1)
+
+
+@dataclass(eq=False)
+class Descent:
+    """The 20-point line, fitted by following its gradient."""
+
+    experiment: GradientsExperiment
+    line: LineByHand
+    surface: Surface
+    run: Run
+
+    @property
+    def runs(self) -> dict[str, Run]:
+        return {"sgd": self.run}
+
+
+EXAMPLES: Examples = {
+    "The lecture's x² beside 2x, from −10 to 9": {
+        "part": "derivative",
+        "function": "x^2",
+        "x": 0,
+        "half_width": 10,
+    },
+    "The lecture's partial quotients": {
+        "part": "plane",
+        "formula": "x^2 + y^2",
+        "start": (-4, 3),
+        "half_width": 8,
+    },
+    "The lecture's gradient of the 20-point line": {
+        "part": "line",
+        "intercept": 1,
+        "slope": 1,
+        "steps": 5000,
+    },
+    "Round-off wins: eˣ at 1, with h = 1e-12": {
+        "function": "exp(x)",
+        "x": 1,
+        "h": 1e-12,
+        "half_width": 1.5,
+        "quotient": "central",
+    },
+    "At a corner, the two quotients disagree": {"function": "abs(x)", "x": 0},
+    "Hills and hollows": {"part": "plane", "formula": "sin(x) cos(y)", "start": (-0.6, 0.6)},
+}
