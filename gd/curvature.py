@@ -6,6 +6,8 @@ import numpy as np
 
 from gd.arrays import Array
 from gd.objective import Batch, Objective
+from gd.optimizers.base import Here
+from gd.optimizers.searches import backtrack
 
 MOST_FOR_WHOLE_HESSIAN = 60  # parameters; past this, Lanczos' method finds the main directions
 MOST_FOR_SECOND_LOOK = 1e10  # directions × parameters × rows
@@ -46,8 +48,12 @@ def curvature(
     batch: Batch | None = None,
     directions: int = 40,
     gradient: Array | None = None,
+    nudge: float = 1e-4,
 ) -> Curvature | None:
-    """The curvature at one point, or None where the loss is undefined or overflows."""
+    """The curvature at one point, or None where the loss is undefined or overflows.
+
+    Without a formula, it is measured by moving each parameter by `nudge` times its size.
+    """
     theta = theta.astype(float)
     with np.errstate(all="ignore"):
         gradient = objective.gradient(theta, batch) if gradient is None else gradient
@@ -56,7 +62,7 @@ def curvature(
         if hessian is not None:
             basis = np.eye(len(theta))
         else:
-            basis, bent = _explore(objective, theta, batch, gradient, directions)
+            basis, bent = _explore(objective, theta, batch, gradient, directions, nudge)
             hessian = (basis @ bent.T + bent @ basis.T) / 2
         if not (np.isfinite(hessian).all() and np.isfinite(gradient).all()):
             return None
@@ -64,6 +70,22 @@ def curvature(
         step, is_bowl, flat = _newton(hessian, basis @ gradient)
     complete = len(basis) == len(theta)
     return Curvature(eigenvalues, vectors.T @ basis, step @ basis, is_bowl, flat, complete, exact)
+
+
+def newton_descent(objective: Objective, theta: Array) -> Array:
+    """Where Newton's method leads: a yardstick for gradient descent, never its answer."""
+    for _ in range(30):
+        bend = curvature(objective, theta)
+        if bend is None or objective.endless_descent(theta):
+            break
+        gradient, step = objective.gradient(theta), bend.newton_step
+        if bend.smallest < -1e-7 * bend.largest:  # here it would head for a saddle
+            step = -gradient / np.abs(bend.eigenvalues).max()
+        move = step * backtrack(step, gradient, Here(theta, 1.0, objective, objective.data), 1.0)
+        theta = theta + move
+        if (np.abs(move) <= 1e-9 * np.abs(theta) + 1e-13 * np.abs(theta).max()).all():
+            break
+    return theta
 
 
 def own_size(objective: Objective, theta: Array, start: Array) -> Array:
@@ -145,12 +167,13 @@ def _ground_agrees(
     gradient, loss = objective.gradient(theta), objective.loss(theta)
     promised = abs(gradient @ bend.newton_step)
     least_fall = float(4 * promised + tolerance**2 * abs(objective.loss(start) - loss))
-    reach = max(np.abs(theta - start).max(), size.max()) or objective.unit
-    rungs = reach * np.geomspace(1e-12, 1, 13)[:, None]
+    reach = max(np.abs(theta - start).max(), np.abs(theta).max()) or objective.unit
     ways = list(bend.directions[:3])
     if gradient.any():
         ways.append(gradient / np.abs(gradient).max())
     for way in ways:
+        shortest = max(2 * tolerance * np.abs(way) @ size, 1e-12 * reach)
+        rungs = np.geomspace(shortest, reach, 13)[:, None]
         sides = {first_change(objective, theta, rungs * side, least_fall) for side in (way, -way)}
         if sides not in ({1}, {0}):  # level on one side only is the edge of a plateau
             return False
@@ -158,15 +181,22 @@ def _ground_agrees(
 
 
 def _explore(
-    objective: Objective, theta: Array, batch: Batch | None, gradient: Array, directions: int
+    objective: Objective,
+    theta: Array,
+    batch: Batch | None,
+    gradient: Array,
+    directions: int,
+    nudge: float,
 ) -> tuple[Array, Array]:
     """Unit directions at right angles, and how the gradient changes along each."""
     sizes = np.maximum(np.abs(theta), objective.unit)
 
     def bend(direction: Array) -> Array:
-        h = 1e-4 / np.linalg.norm(direction / sizes)  # no parameter moves far for its own size
+        h = nudge / np.linalg.norm(direction / sizes)
         ahead = objective.gradient(theta + h * direction, batch)
-        return (ahead - objective.gradient(theta - h * direction, batch)) / (2 * h)
+        change = ahead - objective.gradient(theta - h * direction, batch)
+        # On a straight slope the change is only round-off, which must not pass for a bend.
+        return np.where(np.abs(change) < 1e-5 * nudge * np.abs(ahead), 0, change) / (2 * h)
 
     if len(theta) <= max(MOST_FOR_WHOLE_HESSIAN, directions):
         axes = np.eye(len(theta))

@@ -4,17 +4,17 @@ import numpy as np
 
 from gd.diagnosis import fixes
 from gd.diagnosis.case import Case
+from gd.diagnosis.learner import Learner
 from gd.diagnosis.verdict import Fix, Kind, Verdict, apart, found, number
-from gd.models.linear import LinearModel
 from gd.optimizers import AdamW
 from gd.training.referee import BOTTOMLESS, Status
 
 
 def off_the_map(case: Case) -> Verdict | None:
     """A function that was falling until it had no value. A model's loss is never undefined."""
-    update = case.run.next_update
-    if case.status != Status.DIVERGED or case.model or update is None:
+    if case.status != Status.DIVERGED or case.model:
         return None
+    update = case.run.update_at(case.steps)
     lost = case.run.now.step > case.steps
     beyond = float(case.objective.loss(case.theta + update.move)) if lost else case.loss
     if min(case.loss, beyond) <= BOTTOMLESS:
@@ -30,23 +30,23 @@ def off_the_map(case: Case) -> Verdict | None:
     leap = np.abs(update.move).max() > 100 * max(np.abs(case.plan.start).max(), 1)
     return found(
         Kind.UNDEFINED,
-        f"Stopped at step {case.steps:,}: the next step lands where the function is undefined"
+        f"Stopped at step {case.steps:,}: from there it stepped to where the function is undefined"
         + " or too large to compute" * bool(leap),
         _safer_rate(case),
     )
 
 
 def no_bottom(case: Case, proof: str) -> Verdict:
-    end, went = ("top", "rose") if case.climbing else ("bottom", "fell")
+    went = "rose" if case.climbing else "fell"
     return found(
         Kind.BOTTOMLESS,
-        f"No {end} this way: the value {went} to {case.shown(case.loss)} by step {case.steps:,}, "
-        f"{proof}",
+        f"No {case.goal} this way: the value {went} to {case.shown(case.loss)} "
+        f"by step {case.steps:,}, {proof}",
     )
 
 
 def diverged(case: Case) -> Verdict | None:
-    if case.status != Status.DIVERGED and not _bound_to_diverge(case):
+    if not (case.blew_up or _bound_to_diverge(case)):
         return None
     opening, limit, rate = f"Diverged at step {case.steps:,}", case.rate_limit, _top_rate(case)
     if penalty := _penalty_to_blame(case):
@@ -62,7 +62,9 @@ def diverged(case: Case) -> Verdict | None:
         )
     else:
         seen = f"{opening}: at rate {number(rate)} the numbers overflowed"
-    return found(Kind.DIVERGED, seen, _safer_rate(case), fixes.standardise(case))
+    offered = [_safer_rate(case), fixes.standardise(case)]
+    # On unscaled data a network only crawls at a stable rate, so scaling comes first.
+    return found(Kind.DIVERGED, seen, *(offered[::-1] if isinstance(case, Learner) else offered))
 
 
 def _bound_to_diverge(case: Case) -> bool:
@@ -85,7 +87,9 @@ def _penalty_to_blame(case: Case) -> Verdict | None:
     if isinstance(optimizer, AdamW) and rate * decay > 2:
         limit, l2 = 2 / decay, 0.0
         safer = fixes.use_rate(case, min(limit / 20, 0.02))
-        lighter = Fix("Turn weight decay off", {"tuning": (("weight_decay", 0.0),)})
+        lighter = Fix(
+            "Turn weight decay off", {"optimizer": "adam", "tuning": (), "lr": optimizer.lr}
+        )
     elif (l2 or decay) and case.rate_limit and case.curvature and rate > case.rate_limit:
         limit, safer = case.rate_limit, _safer_rate(case)
         spare = limit * (case.curvature.largest + decay) / rate  # the most that this rate can take
@@ -109,8 +113,10 @@ def _penalty_to_blame(case: Case) -> Verdict | None:
 
 def _safer_rate(case: Case) -> Fix | None:
     limit, rate = case.rate_limit, case.optimizer.lr
-    if not limit or (case.model and not isinstance(case.model, LinearModel)):
+    if not limit or (isinstance(case, Learner) and case.boldness > 3 and limit > 0.1):
         return fixes.automatic_rate(case)
+    if isinstance(case, Learner):
+        return fixes.use_rate(case, min(limit, rate) / 10)
     if case.model and case.noisy:  # one batch can bend far more sharply than all the rows
         longest = 1 + np.einsum("ij,ij->i", *[case.model.data.x] * 2).max()
         limit = min(limit, case.plan.batch_size / longest * (1 - min(case.momentum, 0.99)))

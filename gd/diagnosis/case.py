@@ -28,6 +28,14 @@ class Case:
         self.model = self.objective if isinstance(self.objective, Supervised) else None
         self.noisy = not self.plan.exact or bool(self.terrain and self.terrain.noise)
         self.climbing = self.plan.loss_scale < 0
+        self.goal = "top" if self.climbing else "bottom"
+
+    @cached_property
+    def blew_up(self) -> bool:
+        """The referee waits for many doublings, which a very short run has no time for."""
+        growing = len(self.losses) > 1 and (np.diff(self.losses[-4:]) > 0).all()
+        enormous = self.loss - self.losses[0] > 1e6 * abs(self.losses[0]) > 0
+        return self.status == Status.DIVERGED or bool(growing and enormous)
 
     def shown(self, loss: float, digits: int = 3) -> str:
         """A loss in the user's own units."""
@@ -61,10 +69,10 @@ class Case:
 
     @cached_property
     def gradient(self) -> Array:
-        if not self.noisy and self.run.next_update and self.model and not self.plan.patience:
-            update = self.run.next_update  # the loop has already been through every row
-            if not self.optimizer.weight_decay:
-                return update.gradient
+        update = self.run.next_update
+        altered = self.noisy or self.plan.patience or self.optimizer.weight_decay or self.blew_up
+        if self.model and update and not altered:
+            return update.gradient  # the loop has already been through every row
         return self.objective.gradient(self.theta)
 
     def curvature_at(self, theta: Array) -> Curvature | None:
@@ -73,7 +81,7 @@ class Case:
     @cached_property
     def curvature(self) -> Curvature | None:
         """At the end or, if the run blew up, at the sharper of its start and its best point."""
-        if self.status != Status.DIVERGED:
+        if not self.blew_up:
             return self.curvature_at(self.theta)
         steps, points = self.visited
         best = points[np.searchsorted(steps, self.loss_steps[self.losses.argmin()], "right") - 1]
@@ -90,17 +98,19 @@ class Case:
 
     @cached_property
     def unscaled(self) -> bool:
-        """Whether the model is fed columns that standardising would change."""
+        """Whether the model is fed a column that is far from standardised."""
         if self.model is None:
             return False
-        x = sample(self.model.data, 2000).x
-        # The mean square of a standardised column is 1, though a sample of a rare one strays.
-        squares = np.square(x, dtype=float).mean(axis=0)
-        if len(x) == self.model.rows:
-            varying = x.min(axis=0) < x.max(axis=0)
-            return not np.allclose(squares[varying], 1, atol=0.01)
-        first = self.model.data.x[:, np.abs(np.log(squares + 1e-300)).argmax()].astype(float)
-        return bool(first.std() > 0 and abs(np.square(first).mean() - 1) > 0.01)
+        # A sample only names the suspects: it misjudges the spread of a rare category.
+        suspects = np.argsort(-_misfit(sample(self.model.data, 500).x))[:5]
+        return bool(_misfit(self.model.data.x[:, suspects]).max() > 1)
+
+
+def _misfit(x: Array) -> Array:
+    """How far each column is from mean 0 and spread 1; above 1, it matters."""
+    mean, spread = x.mean(axis=0, dtype=float), x.std(axis=0, dtype=float)
+    misfit = np.maximum(np.abs(np.log2(spread)), np.abs(mean) / spread)
+    return np.where(x.min(axis=0) < x.max(axis=0), misfit, 0)
 
 
 def _last_third(steps: Array) -> int:

@@ -3,6 +3,8 @@
 import math
 
 from gd.diagnosis.case import Case
+from gd.diagnosis.instruments import RECTIFIERS
+from gd.diagnosis.learner import Learner
 from gd.diagnosis.verdict import Fix, number
 from gd.models.linear import LinearModel
 
@@ -36,17 +38,17 @@ def standardise(case: Case) -> Fix | None:
     return Fix("Standardise the features", {"scaling": True, "lr": None} | budget)
 
 
-def switch_to(optimizer: str, name: str) -> Fix:
-    return Fix(f"Switch to {name}", {"optimizer": optimizer, "tuning": (), "lr": None})
+def switch_to(optimizer: str, name: str, rate: float | None = None) -> Fix:
+    rate = float(f"{rate:.2g}") if rate and RATES[0] <= rate <= RATES[1] else None
+    return Fix(f"Switch to {name}", {"optimizer": optimizer, "tuning": (), "lr": rate})
 
 
 def less_momentum(case: Case) -> Fix | None:
     if case.momentum <= 0.9:
         return None
-    settings: dict[str, object] = {"tuning": (("momentum", 0.8),)}
-    if case.rate_limit and case.optimizer.lr > 0.8 * case.rate_limit:
-        settings["lr"] = None  # less momentum also lowers the limit
-    return Fix("Use momentum 0.8", settings)
+    # Less momentum also lowers the limit, so a rate close to it is chosen afresh.
+    near_limit = case.rate_limit and case.optimizer.lr > 0.8 * case.rate_limit
+    return switch_to("momentum", "momentum 0.9", None if near_limit else case.optimizer.lr)
 
 
 def decay_rate(case: Case) -> Fix | None:
@@ -74,6 +76,25 @@ def train_longer(case: Case, more_steps: float | None = None) -> Fix | None:
     if epochs * plan.steps_per_epoch * plan.start.size * (rows + 32) > MOST_WORK:
         return None
     return Fix(f"Train for {epochs:,} epochs", {"epochs": epochs})
+
+
+def rebuild(case: Learner, label: str, **settings: object) -> Fix:
+    """A change to the network. It would be wasted at a wild rate, so that is put right too."""
+    return Fix(label, settings if 0.03 < case.boldness < 3 else settings | {"lr": None})
+
+
+def fresh_weights(case: Learner) -> Fix:
+    name = "He" if isinstance(case.network.activation, RECTIFIERS) else "Xavier"
+    return rebuild(case, f"Start from {name} weights", initialisation=name.lower())
+
+
+def usual_suspects(case: Learner) -> list[Fix | None]:
+    """Whichever of a network's scaling, first weights and rate is plainly unusual."""
+    return [
+        standardise(case),
+        None if 0.3 < case.first_spread < 3 else fresh_weights(case),
+        None if 0.03 < case.boldness < 3 else automatic_rate(case),
+    ]
 
 
 def _round_up(amount: float) -> int:

@@ -59,7 +59,10 @@ def _inactive(activation: Activation | None, h: Array, z: Array) -> float:
 
 def main_curvature(objective: Supervised, theta: Array) -> Curvature | None:
     """Only the few sharpest directions, which Lanczos' method finds first."""
-    return curvature(objective, theta, sample(objective.data, ROWS), directions=10)
+    # A nudge across a ReLU's kink would read as an enormous bend. So step off any kink that the
+    # weights sit on exactly, and nudge too little to reach another.
+    beside = theta + np.random.default_rng(0).normal(0, 1e-4, len(theta))
+    return curvature(objective, beside, sample(objective.data, ROWS), directions=10, nudge=1e-9)
 
 
 def sharpness(objective: Supervised, theta: Array) -> float:

@@ -6,8 +6,9 @@ from functools import cached_property
 import numpy as np
 
 from gd.arrays import Array
-from gd.curvature import Curvature, curvature, is_minimum, own_size
+from gd.curvature import Curvature, curvature, is_minimum, newton_descent, own_size
 from gd.diagnosis.case import Case
+from gd.diagnosis.verdict import number
 from gd.models.linear import LinearModel
 from gd.models.supervised import sample
 from gd.training.referee import Status
@@ -15,6 +16,7 @@ from gd.training.run import Run
 
 CLOSE = 1e-3  # converged: every parameter is within this share of its size from the bottom
 MOST_FOR_CURVATURE = 3e8  # rows × parameters²; past this, a sample of the rows gives the bends
+MOST_TO_FOLLOW = 10  # parameters of a function whose valley is followed to its end
 
 
 class Landscape(Case):
@@ -66,16 +68,14 @@ class Landscape(Case):
         """Where the run is heading: a regression's optimum, or the bottom of the local bowl."""
         if self.optimum is not None and (self.line or self.objective.quadratic):
             return self.optimum
-        bend = self.curvature
-        if bend is None or not bend.is_bowl:
-            return None
-        aim = self.theta + bend.newton_step
-        # In a curved valley the local bowl is far shorter than the way that is left.
-        if self.optimum is not None and np.abs(bend.newton_step).max() > CLOSE * self.size:
-            scatter = np.linalg.norm(self.late_path[1].std(axis=0))
-            if not self.noisy and np.linalg.norm(bend.newton_step) > 3 * scatter:
-                return self.optimum
-        return aim
+        bend, point = self.curvature, self.theta
+        if bend and not self.line and len(point) <= MOST_TO_FOLLOW and not self.at_rest:
+            # In a curved valley, one Newton step is far shorter than the way that is left.
+            point = newton_descent(self.objective, point)
+            bend = curvature(self.objective, point)
+            if bend is None or not is_minimum(self.objective, point, self.plan.start, CLOSE, bend):
+                return None
+        return point + bend.newton_step if bend and bend.is_bowl else None
 
     @cached_property
     def remaining(self) -> float:
@@ -85,9 +85,9 @@ class Landscape(Case):
     @property
     def how_far(self) -> str:
         if self.distance is not None:
-            return f"{self.distance:.3g} from the optimum"
+            return f"{number(self.distance)} from the optimum"
         if self.bottom is not None:
-            return f"about {self.remaining:.2g} from the {'top' if self.climbing else 'bottom'}"
+            return f"about {number(self.remaining, 2)} from a {self.goal}"
         return f"at {self.shown(self.loss)}"
 
     @cached_property
@@ -122,12 +122,15 @@ class Landscape(Case):
     def on_course(self) -> bool:
         return self.steps_left <= max(5 * self.steps, 200)
 
+    def measure(self, theta: Array) -> float:
+        """The loss at a point, on the same rows as the run's own record."""
+        objective = self.objective
+        return float(objective.loss(theta) if self.plan.exact else objective.watched_loss(theta))
+
     @cached_property
     def nearly_down(self) -> bool:
         """Whether the late losses have all but a fiftieth of the fall behind them."""
-        bottom = self.bottom if self.optimum is None else self.optimum
-        if bottom is None:
+        if self.bottom is None:
             return False
-        measure = self.objective.loss if self.plan.exact else self.objective.watched_loss
-        floor = measure(bottom)
+        floor = self.measure(self.bottom)
         return bool(np.median(self.late) - floor <= 0.02 * (self.losses[0] - floor))

@@ -21,6 +21,7 @@ class Learner(Case):
         super().__init__(run)
         self.network = self.model.network
         self.hidden = self.network.sizes[1:-1]
+        self.narrow = min(self.hidden, default=0) <= 3  # few enough units for luck to matter
         self.classifies = isinstance(self.model.criterion, CrossEntropy | SquaredProbability)
 
     def curvature_at(self, theta: Array) -> Curvature | None:
@@ -77,6 +78,13 @@ class Learner(Case):
             return 0.0
         before, after = (np.median(half) for half in np.array_split(self.late, 2))
         return float(2 * (before - after) / before) if before else 0.0
+
+    @cached_property
+    def first_spread(self) -> float:
+        """The first weights' spread, as a multiple of one that keeps a signal's size."""
+        layers = self.network.unpack(self.plan.start)
+        spreads = [np.sqrt(np.square(w).mean() * sum(w.shape) / 2) for w, _ in layers]
+        return float(np.median(spreads))
 
     @cached_property
     def boldness(self) -> float:

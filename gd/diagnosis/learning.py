@@ -6,6 +6,7 @@ from gd.diagnosis import fixes
 from gd.diagnosis.learner import Learner
 from gd.diagnosis.verdict import Fix, Kind, Verdict, count, found, number
 from gd.models.modules import Activation
+from gd.optimizers import Adam
 from gd.training.referee import Status
 
 
@@ -21,8 +22,7 @@ def thrashing(case: Learner) -> Verdict | None:
     return found(
         Kind.OSCILLATING,
         f"Oscillating: at rate {number(case.rate)} the loss jumps between {low} and {high}",
-        fixes.standardise(case),
-        fixes.automatic_rate(case) if case.boldness > 3 else None,
+        *fixes.usual_suspects(case),
         fixes.less_momentum(case),
         fixes.decay_rate(case),
         fixes.use_rate(case, case.optimizer.lr / 4),
@@ -80,7 +80,9 @@ def timid(case: Learner) -> Verdict | None:
 
 def still_learning(case: Learner) -> Verdict | None:
     brief = case.steps < 100 and case.loss < case.losses[0]
-    if case.status == Status.CONVERGED or not (case.late_fall > 0.03 or brief):
+    # A narrow network creeps towards a poor fit for a long time, so more is asked of it.
+    falling = case.late_fall > (0.1 if case.narrow else 0.03)
+    if case.status == Status.CONVERGED or not (falling or brief):
         return None
     return found(
         Kind.IMPROVING,
@@ -93,26 +95,25 @@ def still_learning(case: Learner) -> Verdict | None:
 def stuck(case: Learner) -> Verdict | None:
     """Too few units, bad luck and noisy data all look alike, so this names no single cause."""
     straight = not case.hidden or type(case.network.activation) is Activation
-    narrow = min(case.hidden, default=0) <= 3
-    if not case.steps or case.unlearned < (0.3 if straight or narrow else 0.9):
+    if not case.steps or case.unlearned < (0.3 if straight or case.narrow else 0.9):
         return None
     wider = tuple(max(units, 8) for units in case.hidden) or (8, 8)
+    reseed = Fix("Try another seed", {"seed": (case.plan.seed + 1) % 10**12})
     if straight:
         why = "with no bend in it, the network can only draw straight lines"
         offered = [Fix("Add tanh units", {"hidden": wider, "activation": "tanh"})]
-    elif narrow:
+    elif case.narrow:
         why = "so few units may be too few, or may have had an unlucky start"
-        offered = [
-            Fix("Use at least 8 units a layer", {"hidden": wider}),
-            Fix("Try another seed", {"seed": (case.plan.seed + 1) % 10**12}),
-        ]
+        offered = [Fix("Use at least 8 units a layer", {"hidden": wider})]
+        if min(case.hidden) > 1:
+            offered.append(reseed)
     else:
-        why, offered = "that is hardly better than ignoring the inputs", []
+        why = "that is hardly better than ignoring the inputs"
+        offered = [reseed if isinstance(case.optimizer, Adam) else fixes.switch_to("adam", "Adam")]
     return found(
         Kind.STUCK,
         f"Stuck with {case.score}: {why}",
-        fixes.standardise(case),
-        fixes.automatic_rate(case) if not 0.03 < case.boldness < 10 else None,
+        *fixes.usual_suspects(case),
         *offered,
     )
 

@@ -25,9 +25,9 @@ def _circling(case: Landscape) -> bool:
         return False
     if case.bottom is None:
         return bool(np.diff(case.late).max() >= 0)
-    fall = case.losses[0] - case.late.min()
-    wild = np.diff(case.late).max() > 0.01 * fall
-    return bool(wild or np.linalg.norm(path.mean(axis=0) - case.bottom) <= 3 * scatter)
+    centre, floor = path.mean(axis=0), case.measure(case.bottom)
+    mostly_swings = case.measure(centre) - floor < (case.late.mean() - floor) / 2
+    return bool(mostly_swings or np.linalg.norm(centre - case.bottom) <= 3 * scatter)
 
 
 def noise_floor(case: Landscape) -> Verdict | None:
@@ -38,16 +38,18 @@ def noise_floor(case: Landscape) -> Verdict | None:
     source = "noise in the gradient" if case.terrain else "the luck of each batch"
     return found(
         Kind.NOISE_FLOOR,
-        f"At the noise floor: {source} keeps the run jittering {case.how_far}, "
-        "and only a smaller rate gets closer",
-        fixes.decay_rate(case),
-        fixes.use_rate(case, case.optimizer.lr / 4),
+        f"At the noise floor: at rate {number(case.rate)}, {source} keeps the run "
+        f"jittering {case.how_far}",
+        fixes.decay_rate(case) or fixes.train_longer(case),
+        None if case.nearly_down else fixes.use_rate(case, case.optimizer.lr / 4),
         healthy=case.nearly_down,
     )
 
 
 def oscillating(case: Landscape) -> Verdict | None:
-    if case.optimizer.searches or not _circling(case) or (case.on_course and case.nearly_down):
+    # Momentum's swings die down steadily. An adaptive optimizer's come back in bursts.
+    dying_down = case.on_course if case.rate_limit else case.steps_left <= case.steps / 2
+    if case.optimizer.searches or not _circling(case) or (dying_down and case.nearly_down):
         return None
     limit, rate = case.rate_limit, case.rate
     if limit and rate > limit / 2:
@@ -60,11 +62,9 @@ def oscillating(case: Landscape) -> Verdict | None:
         offered = fixes.less_momentum(case), None
     else:
         cause = f"at rate {number(rate)} it swings to and fro without settling"
-        smaller = fixes.use_rate(case, case.optimizer.lr / 4)
-        offered = (
-            fixes.decay_rate(case),
-            smaller if case.nearly_down else fixes.automatic_rate(case),
-        )
+        offered = fixes.decay_rate(case), fixes.use_rate(case, case.optimizer.lr / 4)
+        if case.late.mean() > case.losses[0]:
+            offered = fixes.automatic_rate(case), None
     return found(
         Kind.OSCILLATING,
         f"Oscillating {case.how_far}: {cause}",
@@ -91,22 +91,24 @@ def crawling(case: Landscape) -> Verdict | None:
     narrow = bend.is_bowl and bend.condition > ILL_CONDITIONED
     faster = fixes.keep_rate(case)
     if limit:
-        safe = _safe_limit(case)
+        # Momentum lengthens the steps by itself, so it wants less of the limit.
+        safe = _safe_limit(case) * (1 - min(case.momentum, 0.99)) ** (1 if case.noisy else 0.5)
         # A ravine that no stable rate could cross in time is not the rate's fault.
         hopeless = narrow and bend.condition > case.steps
         too_slow = case.rate < safe / (100 if hopeless else 10 if narrow else 3)
-        if case.optimizer.lr < safe / 3:
-            faster = fixes.use_rate(case, safe / (10 if case.noisy else 2)) or faster
+        if case.optimizer.lr < safe / (20 if case.noisy else 3):
+            faster = fixes.use_rate(case, safe / (10 if case.noisy else 2))
         cause = f"rate {number(case.rate)} is far below the limit of {number(limit)}"
     else:
         too_slow = _longer_steps_would_help(case)
-        faster = faster or fixes.automatic_rate(case) if case.model else faster
-        faster = faster or fixes.use_rate(case, 10 * case.optimizer.lr)
+        tenfold = fixes.use_rate(case, 10 * case.optimizer.lr)
+        faster = faster or (fixes.automatic_rate(case) if case.model or case.terrain else tenfold)
         cause = f"at rate {number(case.rate)} the steps are far shorter than they could be"
     if too_slow:
         seen = f"Crawling, still {case.how_far}: {cause}"
+        faster = faster or fixes.train_longer(case)
         return found(Kind.CRAWLING_RATE, seen, faster, fixes.standardise(case))
-    if not narrow:
+    if not narrow or case.steps < 10:
         return None
     return found(
         Kind.CRAWLING_CONDITIONING,
@@ -118,10 +120,13 @@ def crawling(case: Landscape) -> Verdict | None:
 
 
 def _longer_steps_would_help(case: Landscape) -> bool:
-    if case.optimizer.searches or case.run.next_update is None or case.sampled:
-        return False
     steps, path = case.late_path
-    stride = (path[-1] - path[0]) / max(steps[-1] - steps[0], 1)
+    if case.optimizer.searches or case.run.next_update is None or case.sampled or len(steps) < 2:
+        return False
+    stride = (path[-1] - path[0]) / (steps[-1] - steps[0])
+    first_stride = (case.visited[1][1] - case.plan.start) / case.visited[0][1]
+    if 10 * np.abs(first_stride).max() > max(case.size, np.nan_to_num(case.remaining)):
+        return False  # ten times the rate would overshoot at the start
     straight = np.linalg.norm(stride) > 0.5 * np.linalg.norm(case.run.next_update.move)
     here, ahead = case.objective.loss(case.theta + np.outer([0, 30], stride))
     return bool(straight and ahead < here) or case.rate == 0
@@ -132,14 +137,15 @@ def _ravine_optimizers(case: Landscape) -> list[Fix]:
     if not (isinstance(case.optimizer, LBFGS) or (case.terrain and case.noisy)):
         offered.append(fixes.switch_to("lbfgs", "L-BFGS"))
     if isinstance(case.optimizer, SGD) and not case.momentum:
-        offered.append(fixes.switch_to("momentum", "momentum"))
+        rate = _safe_limit(case) / 2 if case.rate_limit and not case.noisy else None
+        offered.append(fixes.switch_to("momentum", "momentum", rate))
     return offered
 
 
 def improving(case: Landscape) -> Verdict | None:
     if case.status == Status.STALLED or not case.loss < case.losses[0]:
         return None
-    if not (case.on_course or case.loss < case.late[0]):
+    if not (case.on_course or case.loss < case.late[0] or case.steps < 10):
         return None
     more = case.steps_left if case.on_course else None
     return found(
@@ -160,4 +166,5 @@ def unclear(case: Case) -> Verdict:
         f"{opening} at step {case.steps:,}, having gone from {first} to {last}: "
         "the numbers confirm no optimum and show no clear cause",
         fixes.standardise(case),
+        fixes.automatic_rate(case) if case.loss > case.losses[0] else None,
     )

@@ -6,13 +6,17 @@ from gd.arrays import Array
 from gd.curvature import first_change
 from gd.diagnosis import fixes
 from gd.diagnosis.blowups import no_bottom
+from gd.diagnosis.categories import has_one_sided_category
 from gd.diagnosis.landscape import Landscape
 from gd.diagnosis.verdict import Fix, Kind, Verdict, apart, count, found, number
 from gd.training.referee import Status
 
 
 def separable(case: Landscape) -> Verdict | None:
-    if case.line is None or not case.line.separable(case.theta):
+    line = case.line
+    if line is None or not line.may_be_separable or line.optimum is not None:
+        return None
+    if not (line.separable(case.theta) or has_one_sided_category(line.data)):
         return None
     return found(
         Kind.SEPARABLE,
@@ -34,7 +38,7 @@ def minimum(case: Landscape) -> Verdict | None:
             Kind.LOCAL_MINIMUM,
             f"Caught in a local {extreme} at {here}: nothing nearby is {better}, "
             f"but elsewhere the surface reaches {there}",
-            _start_at(lower, f"Start on {better} ground"),
+            _start_near(case, lower, f"Start on {better} ground"),
         )
     where = case.how_far if case.distance is not None else f"at a {extreme}"
     return found(
@@ -51,13 +55,19 @@ def _lower_ground(case: Landscape) -> Array | None:
         return None
     grid = case.terrain.surface.window.grid(40).reshape(-1, 2)
     points = np.pad(grid, [(0, 0), (0, len(case.theta) - 2)])
-    points = np.vstack([points, case.terrain.minima + 0.01 * np.ptp(grid[:, 0])])
+    points = np.vstack([points, case.terrain.minima])
     heights = case.objective.loss(points)
     heights[~np.isfinite(heights)] = np.inf
     lowest = points[heights.argmin()]
     apart_enough = np.linalg.norm(lowest - case.theta) > 0.01 * np.ptp(grid[:, 0])
     margin = 1e-6 * abs(case.losses[0] - case.loss) + 1e-12 * abs(case.loss)
     return lowest if apart_enough and heights.min() < case.loss - margin else None
+
+
+def _start_near(case: Landscape, goal: Array, label: str) -> Fix | None:
+    """Not on the goal itself, so that there is a way to watch; and at a rate that suits it."""
+    fix = _start_at(goal + 0.03 * (case.plan.start - goal), label)
+    return fix and Fix(label, fix.settings | {"lr": None})
 
 
 def _start_at(point: Array, label: str) -> Fix | None:
@@ -92,7 +102,7 @@ def saddle(case: Landscape) -> Verdict | None:
 
 def bottomless(case: Landscape) -> Verdict | None:
     """Follow the run's heading outwards, to see whether the ground ever turns up again."""
-    if case.line or case.curvature is None or case.curvature.is_bowl or case.loss >= case.late[0]:
+    if case.line or case.curvature is None or case.bottom is not None or case.loss >= case.late[0]:
         return None
     heading, gentlest = case.theta - case.late_path[1][0], case.curvature.directions[0]
     ways = heading / np.linalg.norm(heading), gentlest * np.sign(gentlest @ heading)
@@ -115,7 +125,7 @@ def plateau(case: Landscape) -> Verdict | None:
     bend = case.curvature
     if case.line or bend is None or bend.is_bowl:
         return None
-    slope = np.linalg.norm(case.gradient)
+    slope = float(np.linalg.norm(case.gradient))
     lower = _lower_ground(case)
     if lower is not None:
         fall = case.loss - float(case.objective.loss(lower))
@@ -125,13 +135,13 @@ def plateau(case: Landscape) -> Verdict | None:
         is_level = slope <= 1e-6 * first_slope
     if not is_level:
         return None
+    thrown = case.loss > case.losses.min() + 1e-6 * abs(case.loss)
     return found(
         Kind.PLATEAU,
-        f"On a plateau at {case.shown(case.loss)}: the slope is only {number(slope, 2)}, "
-        f"and the curvature shows no {'top' if case.climbing else 'bottom'} here",
-        None
-        if lower is None
-        else _start_at((case.theta + 9 * lower) / 10, "Start off the plateau"),
+        f"{'Thrown onto' if thrown else 'On'} a plateau at {case.shown(case.loss)}: the slope is "
+        f"{number(slope, 2)}, and the curvature shows no {case.goal} here",
+        fixes.automatic_rate(case) if thrown else None,
+        None if lower is None else _start_near(case, lower, "Start off the plateau"),
     )
 
 

@@ -12,17 +12,6 @@ from gd.models.modules import ReLU
 POOR = 0.5  # a fault is blamed only if this share of a blind guess's loss is left
 
 
-def _fresh_weights(case: Learner) -> Fix:
-    name = "He" if isinstance(case.network.activation, RECTIFIERS) else "Xavier"
-    return Fix(f"Start from {name} weights", {"initialisation": name.lower()})
-
-
-def _first_spread(case: Learner) -> float:
-    """The first weights' spread, as a multiple of one that keeps a signal's size."""
-    layers = case.network.unpack(case.plan.start)
-    return float(np.median([np.sqrt(np.square(w).mean() * sum(w.shape) / 2) for w, _ in layers]))
-
-
 def identical_units(case: Learner) -> Verdict | None:
     def alike(theta: Array) -> list[bool]:
         return [
@@ -37,7 +26,7 @@ def identical_units(case: Learner) -> Verdict | None:
         Kind.IDENTICAL_UNITS,
         f"All {case.hidden[layers[0]]} units of hidden layer {layers[0] + 1} are alike: they "
         "started equal, so they get equal gradients and act as one",
-        _fresh_weights(case),
+        fixes.fresh_weights(case),
     )
 
 
@@ -52,7 +41,7 @@ def over_penalised(case: Learner) -> Verdict | None:
         Kind.OVER_PENALISED,
         f"The penalty has pulled the weights down to about {number(last, 2)}, "
         f"and the network is left with {case.score}",
-        Fix("Turn the penalty off", {"l1": 0.0, "l2": 0.0}),
+        fixes.rebuild(case, "Turn the penalty off", l1=0.0, l2=0.0),
     )
 
 
@@ -61,15 +50,15 @@ def dead_units(case: Learner) -> Verdict | None:
         return None
     layer = int(case.health.inactive.argmax())
     share, units = case.health.inactive[layer], case.hidden[layer]
-    if share < 0.75 or units <= 3:  # with so few units, one death is bad luck
+    # Half of a healthy layer may be idle, so that much counts only beside a wild rate.
+    if share < (0.5 if case.boldness > 10 else 0.75) or case.narrow:
         return None
     return found(
         Kind.DEAD_UNITS,
         f"{round(share * units)} of the {units} ReLUs in hidden layer {layer + 1} are dead: "
         "they give 0 for every row checked, so no gradient reaches them",
-        fixes.standardise(case),
-        fixes.automatic_rate(case) if case.boldness > 3 else None,
-        Fix("Use leaky ReLU", {"activation": "leaky_relu"}),
+        *fixes.usual_suspects(case),
+        fixes.rebuild(case, "Use leaky ReLU", activation="leaky_relu"),
     )
 
 
@@ -78,15 +67,14 @@ def saturated_units(case: Learner) -> Verdict | None:
         return None
     layer = int(case.health.inactive.argmax())
     share, units = case.health.inactive[layer], case.hidden[layer]
-    if share < 0.75 or case.unlearned < POOR or units <= 3:
+    if share < 0.75 or case.unlearned < POOR or case.narrow:
         return None
     return found(
         Kind.VANISHING_GRADIENTS,
         f"Gradients vanish: {round(share * units)} of the {units} units in hidden layer "
         f"{layer + 1} are saturated, out where their slope is almost 0",
-        fixes.standardise(case),
-        fixes.automatic_rate(case) if case.boldness > 3 else None,
-        _fresh_weights(case) if _first_spread(case) > 3 else None,
+        *fixes.usual_suspects(case),
+        _use_relu(case),
     )
 
 
@@ -94,12 +82,17 @@ def fading_signal(case: Learner) -> Verdict | None:
     signal = case.health.signal
     if len(case.hidden) < 2 or case.unlearned < POOR or not signal[0] < 1e-3 * signal[-1]:
         return None
-    relu = Fix("Use ReLU with He weights", {"activation": "relu", "initialisation": "he"})
     return found(
         Kind.VANISHING_GRADIENTS,
         f"Gradients vanish: only {number(signal[0] / signal[-1], 2)} of the backward signal "
         f"is left at the first of {len(case.hidden)} hidden layers",
-        _fresh_weights(case) if _first_spread(case) < 0.3 else None,
-        None if isinstance(case.network.activation, RECTIFIERS) else relu,
-        Fix("Use two hidden layers", {"hidden": case.hidden[:2]}) if case.hidden[2:] else None,
+        fixes.fresh_weights(case) if case.first_spread < 0.3 else None,
+        _use_relu(case),
+        fixes.rebuild(case, "Use two layers", hidden=case.hidden[:2]) if case.hidden[2:] else None,
     )
+
+
+def _use_relu(case: Learner) -> Fix | None:
+    if isinstance(case.network.activation, RECTIFIERS):
+        return None
+    return fixes.rebuild(case, "Use ReLU with He weights", activation="relu", initialisation="he")

@@ -76,7 +76,9 @@ def number(value: float, digits: int = 3) -> str:
     ('0.0139', '1,230', '2.5e-09')
     """
     short = f"{value + 0.0:.{digits}g}"
-    return f"{float(short):,.0f}" if 100 <= abs(value) < 1e7 and "e" in short else short
+    return (
+        f"{float(short):,.0f}" if 100 <= abs(value) < 1e7 and float(short).is_integer() else short
+    )
 
 
 def apart(first: float, second: float, digits: int = 3) -> tuple[str, str]:

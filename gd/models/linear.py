@@ -9,12 +9,10 @@ from itertools import combinations_with_replacement
 import numpy as np
 
 from gd.arrays import Array
-from gd.curvature import curvature, is_minimum
+from gd.curvature import is_minimum, newton_descent
 from gd.models.losses import SquaredError, probabilities
 from gd.models.supervised import Supervised
 from gd.objective import Batch
-from gd.optimizers.base import Here
-from gd.optimizers.searches import backtrack
 
 MOST_FOR_HESSIAN = 260  # parameters
 MOST_FOR_NEWTON = 2e8  # rows × parameters²
@@ -96,28 +94,24 @@ class LinearModel(Supervised):
         theta = np.zeros(self.network.size)
         if len(theta) > MOST_FOR_HESSIAN or self.rows * len(theta) ** 2 > MOST_FOR_NEWTON:
             return None
-        for _ in range(30):
-            bend = curvature(self, theta)
-            if bend is None or self.endless_descent(theta):
-                break
-            here = Here(theta, 1.0, self, self.data)
-            move = bend.newton_step * backtrack(bend.newton_step, self.gradient(theta), here, 1.0)
-            theta = theta + move
-            if (np.abs(move) <= 1e-9 * np.abs(theta) + 1e-13 * np.abs(theta).max()).all():
-                break
-        return theta
+        return newton_descent(self, theta)
+
+    @property
+    def may_be_separable(self) -> bool:
+        """A penalty always gives a finite optimum, and so does squared error."""
+        return not (self.quadratic or self.l2 or self.l1)
 
     def separable(self, theta: Array) -> bool:
-        """Whether some direction is proved to help for ever. Theta is the first one tried."""
-        if self.quadratic or self.l2 or self.l1:
-            return False
-        return self.endless_descent(theta) or self._partly_separable
+        """Whether some direction is proved to help for ever. Theta is one of those tried."""
+        return self.may_be_separable and (self._proved_separable or self.endless_descent(theta))
 
     @cached_property
-    def _partly_separable(self) -> bool:
+    def _proved_separable(self) -> bool:
         """One class may stand apart, or one category have one outcome, while the rest overlap."""
         if (theta := self._newton) is None:
-            return self._has_one_sided_column()
+            return False
+        if self.endless_descent(theta):
+            return True
         x, y = self.data.x, self.data.y.T
         p = probabilities(self.outputs(theta, x))
         # Newton's method has driven some wrong answers' chances to nothing. Keep only the part
@@ -135,20 +129,9 @@ class LinearModel(Supervised):
         # A direction that changes no answer at all, as between copies of a feature, is no proof.
         return self.endless_descent(direction) and bool(self._gains(direction).max() > 1)
 
-    def _has_one_sided_column(self) -> bool:
-        """For large tables: a column whose values above its lowest never meet some class."""
-        x, y = self.data.x, self.data.y
-        classes = np.hstack([1 - y, y]) if y.shape[1] == 1 else y
-        # A few rows clear most columns, which saves reading them to the end.
-        few = x[:500]
-        cleared = (classes[:500].T @ (few > few.min(axis=0)) > 0).all(axis=0)
-        raised = (columns := x[:, ~cleared]) > columns.min(axis=0)
-        missed = [~raised[members > 0].any(axis=0) for members in classes.T]
-        return bool((np.array(missed) & raised.any(axis=0)).any())
-
     def endless_descent(self, direction: Array) -> bool:
         """True if moving this way helps some rows and harms none: the classes are separable."""
-        if self.quadratic or self.l2 or self.l1:
+        if not self.may_be_separable:
             return False
         gains = self._gains(direction)
         return bool(gains.max() > 0 and gains.min() >= -1e-10 * gains.max())
