@@ -63,8 +63,9 @@ def diverged(case: Case) -> Verdict | None:
     else:
         seen = f"{opening}: at rate {number(rate)} the numbers overflowed"
     offered = [_safer_rate(case), fixes.standardise(case)]
-    # On unscaled data a network only crawls at a stable rate, so scaling comes first.
-    return found(Kind.DIVERGED, seen, *(offered[::-1] if isinstance(case, Learner) else offered))
+    if isinstance(case, Learner) or not limit:  # no rate is known to work on the unscaled data
+        offered.reverse()
+    return found(Kind.DIVERGED, seen, *offered)
 
 
 def _bound_to_diverge(case: Case) -> bool:

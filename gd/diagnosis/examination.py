@@ -26,6 +26,7 @@ ON_A_LANDSCAPE = (
     places.minimum,
     places.saddle,
     places.bottomless,
+    places.held_off,
     places.stopped_short,
     places.plateau,
     pace.noise_floor,

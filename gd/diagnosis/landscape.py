@@ -118,9 +118,17 @@ class Landscape(Case):
         to_go = np.log(max(distances[half:].max() / (CLOSE * self.size), 2))
         return float(to_go / pace) if pace > 0 else np.inf
 
-    @property
+    @cached_property
     def on_course(self) -> bool:
-        return self.steps_left <= max(5 * self.steps, 200)
+        """Whether a few times as many steps would arrive."""
+        if self.steps_left <= max(5 * self.steps, 200):
+            return True
+        # Slow swings hide the pace over a short stretch, so compare whole thirds of the run too.
+        before = self.losses[np.searchsorted(self.loss_steps, self.steps / 3) : -len(self.late)]
+        if self.bottom is None or self.noisy or not len(before):
+            return False
+        floor = self.measure(self.bottom)
+        return bool(0 < self.late.max() - floor < (before.max() - floor) / 5)
 
     def measure(self, theta: Array) -> float:
         """The loss at a point, on the same rows as the run's own record."""

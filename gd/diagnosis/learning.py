@@ -82,6 +82,9 @@ def still_learning(case: Learner) -> Verdict | None:
     brief = case.steps < 100 and case.loss < case.losses[0]
     # A narrow network creeps towards a poor fit for a long time, so more is asked of it.
     falling = case.late_fall > (0.1 if case.narrow else 0.03)
+    recent = case.late[-5:]
+    breaking_out = (np.diff(recent) < 0).all() and recent[-1] < 0.995 * recent[0]
+    falling = falling or (breaking_out and not case.narrow)
     if case.status == Status.CONVERGED or not (falling or brief):
         return None
     return found(

@@ -6,10 +6,10 @@ from gd.diagnosis import fixes
 from gd.diagnosis.case import Case
 from gd.diagnosis.landscape import Landscape
 from gd.diagnosis.verdict import Fix, Kind, Verdict, apart, count, found, number
-from gd.optimizers import LBFGS, SGD
+from gd.optimizers import LBFGS, SGD, Adam
 from gd.training.referee import Status
 
-ILL_CONDITIONED = 30
+ILL_CONDITIONED, BEYOND_ANY_RATE = 30, 1e5  # condition numbers
 
 
 def _circling(case: Landscape) -> bool:
@@ -47,8 +47,9 @@ def noise_floor(case: Landscape) -> Verdict | None:
 
 
 def oscillating(case: Landscape) -> Verdict | None:
-    # Momentum's swings die down steadily. An adaptive optimizer's come back in bursts.
-    dying_down = case.on_course if case.rate_limit else case.steps_left <= case.steps / 2
+    # Momentum's swings die down steadily. Those of RMSprop and its kin come back in bursts.
+    steady = isinstance(case.optimizer, SGD | Adam)
+    dying_down = case.on_course if steady else case.steps_left <= case.steps / 2
     if case.optimizer.searches or not _circling(case) or (dying_down and case.nearly_down):
         return None
     limit, rate = case.rate_limit, case.rate
@@ -104,11 +105,12 @@ def crawling(case: Landscape) -> Verdict | None:
         tenfold = fixes.use_rate(case, 10 * case.optimizer.lr)
         faster = faster or (fixes.automatic_rate(case) if case.model or case.terrain else tenfold)
         cause = f"at rate {number(case.rate)} the steps are far shorter than they could be"
-    if too_slow:
+    if too_slow and not (case.unscaled and narrow and bend.condition > BEYOND_ANY_RATE):
         seen = f"Crawling, still {case.how_far}: {cause}"
         faster = faster or fixes.train_longer(case)
         return found(Kind.CRAWLING_RATE, seen, faster, fixes.standardise(case))
-    if not narrow or case.steps < 10:
+    copes = isinstance(case.optimizer, LBFGS) and not case.unscaled
+    if not narrow or copes or case.steps < 10:
         return None
     return found(
         Kind.CRAWLING_CONDITIONING,
@@ -127,6 +129,9 @@ def _longer_steps_would_help(case: Landscape) -> bool:
     first_stride = (case.visited[1][1] - case.plan.start) / case.visited[0][1]
     if 10 * np.abs(first_stride).max() > max(case.size, np.nan_to_num(case.remaining)):
         return False  # ten times the rate would overshoot at the start
+    slowed = np.linalg.norm(stride) < 0.2 * np.linalg.norm(first_stride)
+    if slowed and isinstance(case.optimizer, Adam) and case.rate == case.optimizer.lr:
+        return False  # on a steady slope Adam keeps its stride, so the ground has slowed it
     straight = np.linalg.norm(stride) > 0.5 * np.linalg.norm(case.run.next_update.move)
     here, ahead = case.objective.loss(case.theta + np.outer([0, 30], stride))
     return bool(straight and ahead < here) or case.rate == 0

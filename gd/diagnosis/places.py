@@ -9,6 +9,7 @@ from gd.diagnosis.blowups import no_bottom
 from gd.diagnosis.categories import has_one_sided_category
 from gd.diagnosis.landscape import Landscape
 from gd.diagnosis.verdict import Fix, Kind, Verdict, apart, count, found, number
+from gd.optimizers import AdamW
 from gd.training.referee import Status
 
 
@@ -143,6 +144,25 @@ def plateau(case: Landscape) -> Verdict | None:
         fixes.automatic_rate(case) if thrown else None,
         None if lower is None else _start_near(case, lower, "Start off the plateau"),
     )
+
+
+def held_off(case: Landscape) -> Verdict | None:
+    """The optimizer has settled where the gradient that it is given vanishes, not the true one."""
+    update, decay = case.run.next_update, case.optimizer.weight_decay
+    if update is None or case.noisy:
+        return None
+    felt = np.linalg.norm(update.gradient) / np.linalg.norm(case.gradient)
+    if isinstance(case.optimizer, AdamW):  # its decay is in the move
+        felt = np.linalg.norm(update.move) / np.linalg.norm(case.rate * decay * case.theta)
+    if not felt < 0.05:
+        return None
+    if case.terrain and case.terrain.nudge:
+        seen = f"Settled {case.how_far}: the estimated gradient is 0 here, but the true one is not"
+        return found(Kind.HELD_OFF, seen, Fix("Use the exact gradient", {"estimated": False}))
+    if not decay:
+        return None
+    seen = f"Settled {case.how_far}: weight decay of {number(decay)} balances the slope here"
+    return found(Kind.HELD_OFF, seen, healthy=True)
 
 
 def stopped_short(case: Landscape) -> Verdict | None:

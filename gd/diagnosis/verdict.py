@@ -21,6 +21,7 @@ class Kind(StrEnum):
     LOCAL_MINIMUM = auto()
     PLATEAU = auto()
     SEPARABLE = auto()
+    HELD_OFF = auto()
     STOPPED_SHORT = auto()
     FITTED = auto()
     LEVELLED_OFF = auto()

@@ -68,6 +68,10 @@ SITUATIONS = {
         ),
     ),
     "plateau": (Kind.PLATEAU, lambda s: surface("plateau", s, (-3.7, 3.7), lr=0.1, steps=100)),
+    "coarse quotient": (
+        Kind.HELD_OFF,
+        lambda s: surface("bowl", s, (-4, 3), lr=0.1, estimated=True, h=0.1),
+    ),
     "loose rule": (Kind.STOPPED_SHORT, lambda s: line(s, lr=0.05, ftol=0.5)),
     "short budget": (Kind.IMPROVING, lambda s: line(s, lr=0.05, epochs=40)),
 }
@@ -113,6 +117,20 @@ def test_a_default_regression_converges_unless_its_classes_separate(name):
         assert fit.verdict.healthy == (fit.objective.optimum is not None), fit.verdict
         if not fit.verdict.healthy:
             assert fit.verdict.kind == Kind.SEPARABLE
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_swings_that_are_dying_down_raise_no_alarm(seed):
+    for optimizer, lr in ("nesterov", 0.012), ("momentum", 0.05), ("adam", 1):
+        run = surface("bowl", seed, (-4, 3), optimizer=optimizer, lr=lr, steps=50).run().run
+        assert run.verdict.kind == Kind.IMPROVING, run.verdict
+
+
+@pytest.mark.parametrize("optimizer", [gd.SGD, gd.Adam, gd.AdamW])
+def test_weight_decay_that_holds_a_run_back_is_not_called_a_crawl(optimizer):
+    decaying = optimizer(0.1, weight_decay=1)
+    verdict = gd.minimize(lambda v: (v - 1) @ (v - 1), [3, -2], None, decaying, 600).verdict
+    assert verdict.kind == Kind.HELD_OFF and "weight decay" in str(verdict)
 
 
 def test_the_cliff_is_told_with_the_problems_own_numbers():
