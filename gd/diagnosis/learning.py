@@ -84,7 +84,7 @@ def still_learning(case: Learner) -> Verdict | None:
     falling = case.late_fall > (0.1 if case.narrow else 0.03)
     recent = case.late[-5:]
     breaking_out = (np.diff(recent) < 0).all() and recent[-1] < 0.995 * recent[0]
-    falling = falling or (breaking_out and not case.narrow)
+    falling = falling or bool(breaking_out and not case.narrow)
     if case.status == Status.CONVERGED or not (falling or brief):
         return None
     return found(
