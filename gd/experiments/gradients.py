@@ -97,7 +97,7 @@ class GradientsExperiment(Settings):
 
     def nudges(self) -> Array:
         """The h of each frame. The first part goes on into round-off before it comes back to h."""
-        widest = 0.7 * self.half_width
+        widest = self.half_width * (0.25 if self.part == "plane" else 0.7)
         if self.part == "slope":
             return np.append(shrinking(widest, SMALLEST_NUDGE, FRAMES - 1), self.h)
         return shrinking(widest, self.h, FRAMES)
@@ -190,6 +190,5 @@ EXAMPLES: Examples = {
         "half_width": 1.5,
         "quotient": "central",
     },
-    "At a corner, the two quotients disagree": {"function": "abs(x)", "x": 0},
     "Hills and hollows": {"part": "plane", "formula": "sin(x) cos(y)", "start": (-0.6, 0.6)},
 }

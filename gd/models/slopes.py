@@ -43,7 +43,9 @@ class Slope:
     def exact(self, x: Any = None) -> Array:
         """The derivative at the point, or at each x given."""
         points = self.point if x is None else self._moved_to(x)
-        return self.function.gradient(points)[..., self.coordinate]
+        heights, gradients = self.function.evaluate(points)
+        # The rule for ln(x) gives 1/x even where x < 0, but with no curve there is no slope.
+        return np.where(np.isfinite(heights), gradients[..., self.coordinate], np.nan)
 
     @np.errstate(all="ignore")
     def estimate(self, quotient: str, h: Any, x: Any = None) -> Array:

@@ -37,7 +37,7 @@ def modules_figure(
     quantities = [stages[0].input, *(stage.output for stage in stages)]
     counts = [len(quantity.value) for quantity in quantities]
     gap = 1 / (len(quantities) - 0.3)
-    width = 0.62 * gap
+    width = 0.7 * gap
     columns = gap * (0.35 + np.arange(len(quantities)))
     rows = [MIDDLE + ROW_GAP * ((count - 1) / 2 - np.arange(count)) for count in counts]
     x, y = np.repeat(columns, counts), np.concatenate(rows)
@@ -63,14 +63,16 @@ def modules_figure(
     between = columns[:-1] + gap / 2
     modules = _boxes(between, 0.945, 0.92 * gap, 0.09) | {"stroke": colours, "fill": colours}
     rounded = {"cornerRadius": 5, "clip": False}
-    text = _text(3.9 / width)
+    text = _text(3.7 / width, fontWeight=600)
     names = [quantity.name for quantity in quantities]
     tops = [row[0] + 0.095 for row in rows]
     layers = [
         Layer("rule", edges, {"strokeWidth": Expression(f"{at_rest} ? 0.7 : 1.8")}),
         Layer("rect", modules, rounded | {"fillOpacity": Expression(f"{at_rest} ? 0.08 : 0.3")}),
-        Layer("text", {"x": between, "y": 0.945, "text": [s.name for s in stages]}, text),
-        Layer("text", {"x": columns, "y": tops, "text": names}, text | {"fontWeight": "bold"}),
+        Layer(
+            "text", {"x": between, "y": 0.945, "text": [s.name for s in stages]}, _text(5.1 / gap)
+        ),
+        Layer("text", {"x": columns, "y": tops, "text": names}, text),
         Layer(
             "rect",
             cells,
@@ -93,12 +95,13 @@ def panel_figure(
     numbers: Sequence[Sequence[str]],
 ) -> Figure:
     """One page of text for each frame. As a chart, it follows the clock without the server."""
-    pages = np.full((len(titles), PANEL_LINES), "", object)
-    for page, rule, workings in zip(pages, symbols, numbers, strict=True):
-        lines = [piece for line in workings for piece in _wrapped(line)]
+    workings = [[piece for line in lines for piece in _wrapped(line)] for lines in numbers]
+    count = max(PANEL_LINES, 3 + max(map(len, workings)))  # two of symbols, and a divider
+    pages = np.full((len(titles), count), "", object)
+    for page, rule, lines in zip(pages, symbols, workings, strict=True):
         page[: len(rule)], page[3 : 3 + len(lines)] = rule, lines
-    y = np.linspace(0.85, 0.02, PANEL_LINES)
-    text = _text(0.52 * PANEL_LETTERS, align="left")
+    y = np.linspace(0.85, 0.02, count)
+    text = _text(0.47 * PANEL_LETTERS, align="left")
     indent = Expression("slice(datum.text, 0, 1) == ' ' ? width / 16 : 0")  # Vega trims spaces
     heading = {"text": np.array(titles)[:, None], "color": np.array(colours)[:, None]}
     layers = [

@@ -30,16 +30,21 @@ def field_figure(plane: Plane, nudges: Array) -> Figure:
     """The estimated gradient is the sum of two arrows: one partial quotient along each axis."""
     window, point = plane.surface.window, np.array(plane.experiment.start)
     exact, estimates = plane.surface.objective.gradient(point), plane.estimate(nudges)
-    direction = exact / (np.hypot(*exact) or 1.0)
+    steepness = np.hypot(*exact) or 1.0
     # The arrow is as long as fits between the point and the edge that it faces.
-    room = np.nanmin((window.right - point * np.sign(exact)) / np.abs(direction), initial=np.inf)
-    length = np.clip(0.85 * room, 0.15 * window.right, 0.6 * window.right)
-    arrows = length * estimates[:, None] / (np.hypot(*exact) or 1.0) * [[1, 0], [0, 1], [1, 1]]
+    room = np.nanmin(
+        (window.right - point * np.sign(exact)) / np.abs(exact / steepness), initial=np.inf
+    )
+    length = np.clip(0.7 * room, 0.15 * window.right, 0.6 * window.right)
+    # A wide nudge may overestimate. All arrows share a scale that leaves some room for that.
+    longest = np.fmin(np.fmax.reduce(np.hypot(*estimates.T), initial=steepness), 1.5 * steepness)
+    scale = length / longest
+    arrows = scale * estimates[:, None] * [[1, 0], [0, 1], [1, 1]]
     colour, heights = COLOURS[plane.experiment.quotient], plane.surface.heights(contours.SIDE)
     layers = [
         *contours.contour_layers(heights, window),
         *_field(plane),
-        *contours.arrow_layers(point[None], length * direction[None], BLUE, window, size=130),
+        *contours.arrow_layers(point[None], scale * exact[None], BLUE, window, size=130),
         *contours.arrow_layers(np.tile(point, (3, 1)), arrows, [INK, INK, colour], window),
         Layer("point", {"x": point[0], "y": point[1], "fill": INK}, DOT),
         contours.click_layer(heights, window),

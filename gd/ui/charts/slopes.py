@@ -20,7 +20,7 @@ def _across(slope: Slope, half_width: float, name: str = "x") -> tuple[Axis, Arr
 def _axis_without_poles(title: str, values: Array, *always: Array) -> Axis:
     """A pole, as of 1/x, would flatten the rest of the curve; let it leave the picture."""
     known = np.clip(values[np.isfinite(values)], -1e150, 1e150)
-    usual = np.percentile(known, [3, 97]) if len(known) else []
+    usual = np.percentile(known, [3, 97]) if len(known) else known
     return Axis.around(title, usual, *always, margin=0.15)
 
 
@@ -58,10 +58,10 @@ def error_figure(slope: Slope, nudges: Array) -> Figure:
     """Each curve is drawn as h gets there. The last frame steps back, so it adds no point."""
     errors = np.array([slope.error(quotient, nudges) for quotient in QUOTIENTS])
     x = Axis.around("Nudge h", nudges, SMALLEST_NUDGE, log=True, margin=0.02)
-    y = Axis.around("Error of the estimate", errors, slope.round_off(x.high), log=True)
-    if not (errors > 0).any():
-        y = y._replace(low=PRECISION, high=1.0)
-    errors = np.maximum(errors, y.low)  # a log axis has no zero, so no error lies on its floor
+    # A log axis has no zero, so a perfect estimate is drawn on a floor that lies far down.
+    depth = [PRECISION, 1.0] if (errors == 0).any() else []
+    y = Axis.around("Error of the estimate", errors, slope.round_off(x.high), depth, log=True)
+    errors = np.maximum(errors, y.low)
     drawn, colours = len(nudges) - 1, [COLOURS[quotient] for quotient in QUOTIENTS]
     curves = {
         "x": np.tile(nudges[:drawn], 2),

@@ -1,5 +1,7 @@
 """The Backpropagation page's controls, and its two parts."""
 
+from typing import Any
+
 import streamlit as st
 
 from gd.experiments.backprop import MOST_STEPS, Backprop
@@ -53,13 +55,13 @@ def _shape_control(lab: Lab, key: str, **reopened: None) -> None:
 
 def _fault_control(lab: Lab) -> None:
     sigmoids = [stage.name for stage in lab.result.stages if isinstance(stage.module, Sigmoid)]
-    names: dict = dict(enumerate(["None", *sigmoids]))
+    names: dict[Any, str] = dict(enumerate(["None", *sigmoids]))
     control(lab, "fault", names)
 
 
 def _parameter_control(lab: Lab) -> None:
     """Pick one number by its name, and change it."""
-    places = {}
+    places: dict[str, tuple[str, int]] = {}
     for which, key in enumerate(("weights", "biases")):
         blocks = [stage.parameters[which] for stage in lab.result.stages if stage.parameters]
         names = [name for block in blocks for name in block.entries()]

@@ -87,7 +87,7 @@ def _passes(result: Backprop) -> Scene:
     stages, steps = result.stages, steps_of(result.stages, result.experiment)
     column, values, gradients = map(np.array, _cells(stages))
     known_values, known_gradients, at_work, titles, colours, readouts = [], [], [], [], [], []
-    for step in steps:
+    for number, step in enumerate(steps):
         direction, colour = ("Backward", RED) if step.backward else ("Forward", BLUE)
         known_values.append(step.backward | (column <= step.stage + 1))
         known_gradients.append(step.backward & (column >= step.stage + step.holds_back))
@@ -96,7 +96,7 @@ def _passes(result: Backprop) -> Scene:
         colours.append(colour)
         has_output = step.backward or step.stage >= len(stages) - 2
         readouts.append(
-            f"{direction} · step {len(readouts)} of {len(steps) - 1}"
+            f"{direction} · step {number} of {len(steps) - 1}"
             + f" · output {result.output:.8g}" * has_output
         )
     diagram = modules_figure(

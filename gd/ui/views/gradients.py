@@ -72,9 +72,9 @@ def slope_part(lab: Lab, scene: Scene) -> None:
     h, slope = graph.experiment.h, graph.slope
     rows = {
         "Quotient": [name.capitalize() for name in QUOTIENTS],
-        f"Estimate at h = {h:g}": [spell(float(slope.estimate(name, h)), 12) for name in QUOTIENTS],
-        "Exact": spell(float(slope.exact()), 12),
-        "Error": [spell(float(error), 2) for error in graph.errors(h).values()],
+        f"Estimate at h = {h:g}": [spell(slope.estimate(name, h)) for name in QUOTIENTS],
+        "Exact": spell(slope.exact()),
+        "Error": [spell(error, 2) for error in graph.errors(h).values()],
     }
     show.table(pd.DataFrame(rows))
 
@@ -116,7 +116,7 @@ def plane_part(lab: Lab, scene: Scene) -> None:
         rows = {
             "Partial": ["∂f/∂x", "∂f/∂y"],
             f"Estimate at h = {h:g}": map(spell, plane.estimate(h)),
-            "Exact": [spell(float(partial.exact())) for partial in plane.partials],
-            "Error": [spell(float(partial.error(quotient, h)), 2) for partial in plane.partials],
+            "Exact": [spell(partial.exact()) for partial in plane.partials],
+            "Error": [spell(partial.error(quotient, h), 2) for partial in plane.partials],
         }
         show.table(pd.DataFrame(rows))

@@ -8,6 +8,7 @@ from gd.ui.film import Scene
 from gd.ui.lab import Lab
 from gd.ui.rule import aligned, number
 
+HEADROOM = r"\vphantom{\Bigg|}"  # or the foot of a fraction is cut off
 ENDINGS = {
     "converged": "The gradient has all but vanished after {steps:,} steps",
     "diverged": "The steps overshoot, so lower the rate. It blew up within {steps:,} steps",
@@ -71,4 +72,6 @@ def _derivation(descent: Descent) -> None:
     for words, lines in steps.items():
         left, right = st.columns(2, vertical_alignment="center")
         left.markdown(words)
-        right.latex(aligned(lines), width="content")
+        right.latex(
+            aligned([line + HEADROOM * ("frac" in line) for line in lines]), width="content"
+        )

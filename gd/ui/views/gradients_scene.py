@@ -1,7 +1,11 @@
 """The charts and readouts that each part of the Gradients page plays."""
 
+from collections.abc import Callable
+from typing import Any
+
 import numpy as np
 
+from gd.arrays import Array
 from gd.experiments.gradients import Descent, Graph, Plane
 from gd.training.plan import frame_steps
 from gd.ui.charts import gradients, slopes
@@ -14,6 +18,7 @@ LINE_FRAMES = 60  # few, so that the first long steps can be seen
 
 
 def gradients_scene(job: Job) -> Scene:
+    builders: dict[str, Callable[[Any], Scene]]
     builders = {"slope": _slope, "derivative": _derivative, "plane": _plane, "line": _line}
 
     def build() -> Scene:
@@ -23,7 +28,7 @@ def gradients_scene(job: Job) -> Scene:
     return job.keep("scene", build)
 
 
-def spell(value: float, digits: int = 10) -> str:
+def spell(value: float | Array, digits: int = 10) -> str:
     return f"{value + 0.0:.{digits}g}" if np.isfinite(value) else "undefined"
 
 
@@ -33,7 +38,7 @@ def _scene(readouts: list[str], figures: list[Figure]) -> Scene:
 
 def _slope(graph: Graph) -> Scene:
     chosen, slope, nudges = graph.experiment, graph.slope, graph.experiment.nudges()
-    exact = spell(float(slope.exact()), 8)
+    exact = spell(slope.exact(), 8)
     readouts = [
         f"h = {h:.2g} · estimate {spell(estimate, 8)} · exact {exact}"
         for h, estimate in zip(nudges, slope.estimate(chosen.quotient, nudges), strict=True)
