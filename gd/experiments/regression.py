@@ -19,7 +19,7 @@ from gd.models.linear import LinearModel
 from gd.models.losses import CrossEntropy, SquaredError
 from gd.models.network import Network
 from gd.models.supervised import sample
-from gd.optimizers import SGD, Optimizer
+from gd.optimizers import LBFGS, SGD, Optimizer
 from gd.tables import MAX_FEATURES
 from gd.training.patience import Patience
 from gd.training.plan import Plan
@@ -51,7 +51,7 @@ class RegressionExperiment(StopRules, DataExperiment):
 
     def guess_task(self, target: pd.Series | None) -> str | None:
         """Here a score from 1 to 10 is a quantity; only a number with two values is a class."""
-        is_quantity = target is not None and target.dtype.kind in "iuf" and target.nunique() != 2
+        is_quantity = target is not None and target.dtype.kind in "iuf" and target.nunique() > 2
         return "regression" if is_quantity else None
 
     def prepare(
@@ -75,6 +75,9 @@ class RegressionExperiment(StopRules, DataExperiment):
         descent = optimizer or chosen.build_optimizer()
         if descent.searches:  # a search on one batch would only find what suits that batch
             chosen = chosen.changed(batch_size=0, patience=False)
+        if isinstance(descent, LBFGS) and not optimizer:
+            # With a memory for every direction, even nearly equal columns are told apart.
+            descent = descent.changed(history_size=min(network.size + 30, 250))
         rows = model.rows if chosen.batch_size else len(model.full_batch().x)
         plan = Plan(
             model,

@@ -5,7 +5,8 @@ from typing import NamedTuple
 from gd.optimizers.adam import Adam, AdamW
 from gd.optimizers.adaptive import Adadelta, Adagrad, RMSprop
 from gd.optimizers.base import Optimizer
-from gd.optimizers.searches import LBFGS, Backtracking, StepSearch
+from gd.optimizers.lbfgs import LBFGS
+from gd.optimizers.searches import Backtracking, StepSearch
 from gd.optimizers.sgd import SGD
 
 

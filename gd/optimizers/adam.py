@@ -1,7 +1,7 @@
 """Adam: momentum on top, RMSprop underneath, both corrected for starting at zero."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -67,7 +67,7 @@ class Adam(Optimizer):
 
     def changed(self, **settings: Any) -> Self:
         betas = settings.pop("beta1", self.betas[0]), settings.pop("beta2", self.betas[1])
-        return replace(self, **{"betas": betas} | settings)
+        return super().changed(**{"betas": betas} | settings)
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from gd.arrays import Array, as_vector, dot
-from gd.kinds import COUNT, Number, require
+from gd.kinds import Number, require
 from gd.optimizers.base import Here, Knob, Optimizer, State
 
 
@@ -36,13 +36,17 @@ class StepSearch(Optimizer):
 
 def backtrack(direction: Array, g: Array, here: Here, size: Any, shrink: float = 0.5) -> Array:
     """Shrink the step until the loss falls by a fair share of what the slope promises."""
-    loss = here.loss_after(0)
-    # Close to the bottom, the fall is smaller than the loss's own round-off.
-    loss = loss + 8 * np.finfo(g.dtype).eps * np.abs(loss)
-    promised = 1e-4 * dot(g, direction)
-    size = size * np.ones_like(promised)
+    loss, slope = here.loss_after(0), dot(g, direction)
+    tiny = np.sqrt(np.finfo(g.dtype).eps)
+    round_off = tiny * (np.abs(loss) + dot(np.abs(g), np.abs(here.theta)))
+    size = size * np.ones_like(slope)
     for _ in range(200):
-        too_long = here.loss_after(size * direction) > loss + size * promised
+        change = here.loss_after(size * direction) - loss
+        too_long = change > 1e-4 * size * slope
+        # Near the bottom the change is lost in round-off, but the slope on landing still tells.
+        if (unclear := np.abs(change) <= round_off).any():
+            landing = here.objective.gradient(here.theta + size * direction, here.batch)
+            too_long = np.where(unclear, ~(dot(landing, direction) <= -0.9 * slope), too_long)
         if not too_long.any():
             return size
         size = np.where(too_long, size * shrink, size)
@@ -69,52 +73,3 @@ class Backtracking(Optimizer):
 
     def equations(self) -> dict[str, str]:
         return {"size": r"\text{the first that helps enough}", "move": r"-<size> \cdot <g>"}
-
-
-@dataclass(frozen=True)
-class LBFGS(Optimizer):
-    """Learn the curvature from how recent moves changed the gradient, and aim for the bottom."""
-
-    lr: Any = 1.0  # the first size tried
-    history_size: int = 30
-
-    source = "Liu and Nocedal (1989)"
-    searches = True
-
-    def update(self, g: Array, state: State, here: Here) -> tuple[Array, State]:
-        pairs = state.get("pairs", ())
-        # Without a usable bend, go down the gradient: a unit at first, then twice as far as last.
-        reach = 2 * np.sqrt(dot(state["s"], state["s"])) if state else 1
-        scale = np.where(dot(g, g) > 0, reach / np.sqrt(dot(g, g)), 0)
-        if state:
-            s, y = state["s"], g - state["previous_g"]
-            bends_up = dot(s, y) > 1e-10 * np.sqrt(dot(s, s) * dot(y, y))
-            scale = np.where(bends_up, dot(s, y) / dot(y, y), scale)
-            pairs = (*pairs, (s, y, 1 / dot(s, y)))[-self.history_size :]
-            if not bends_up.all():  # what was learned no longer describes this place
-                pairs = tuple((s, y, np.where(bends_up, rho, 0)) for s, y, rho in pairs)
-
-        direction, weights = -g, []
-        for s, y, rho in reversed(pairs):
-            weights.append(rho * dot(s, direction))
-            direction = direction - weights[-1] * y
-        direction = scale * direction
-        for (s, y, rho), weight in zip(pairs, reversed(weights), strict=True):
-            direction = direction + (weight - rho * dot(y, direction)) * s
-        direction = np.where(np.isfinite(direction), direction, 0)
-
-        size = backtrack(direction, g, here, here.lr)
-        move = size * direction
-        memory = {"pairs": pairs, "s": move, "previous_g": g}
-        return move, memory | {"direction": direction, "size": size}
-
-    def equations(self) -> dict[str, str]:
-        return {
-            "direction": r"-H^{-1} <g>",
-            "size": r"\text{the first that helps enough}",
-            "move": r"<size> \cdot <direction>",
-        }
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        require("history_size", self.history_size, COUNT)
