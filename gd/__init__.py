@@ -1,7 +1,15 @@
 """Gradient descent and backpropagation in plain NumPy."""
 
 from gd import datasets
-from gd.experiments import Fit, NetworkExperiment, Race, RegressionExperiment, SurfaceExperiment
+from gd.experiments import (
+    BackpropExperiment,
+    Fit,
+    GradientsExperiment,
+    NetworkExperiment,
+    Race,
+    RegressionExperiment,
+    SurfaceExperiment,
+)
 from gd.experiments.sharing import load_experiment
 from gd.fitting import fit
 from gd.optimize import maximize, maximize_stochastic, minimize, minimize_stochastic
@@ -29,8 +37,10 @@ __all__ = [
     "Adam",
     "AdamW",
     "AmbiguousTable",
+    "BackpropExperiment",
     "Backtracking",
     "Fit",
+    "GradientsExperiment",
     "NetworkExperiment",
     "RMSprop",
     "Race",

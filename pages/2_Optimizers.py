@@ -4,7 +4,7 @@ from gd.experiments import SurfaceExperiment, presets
 from gd.ui import frame, show, sidebar
 from gd.ui.header import header
 from gd.ui.lab import Lab
-from gd.ui.scenes import race_scene, scene_of
+from gd.ui.scenes import Staging, race_scene, scene_of
 from gd.ui.views import arithmetic, race, rates, stage
 
 with frame.page("Optimizers"):
@@ -27,7 +27,7 @@ with frame.page("Optimizers"):
             key, _, update = arithmetic.pick_step(lab.result, int(scene.frames[paused]))
             arrows, arrow_key = arithmetic.arrows(lab.result, update)
             arithmetic.arithmetic(lab.result, key, update)
-        scene = race_scene(lab.job, arrows)._replace(note=f"{arrow_key} {scene.note}")
+        scene = race_scene(lab.job, Staging(), arrows)._replace(note=f"{arrow_key} {scene.note}")
     elif latex := getattr(lab.result.terrain.surface.objective, "latex", None):
         step.latex(f"f = {latex}")
     with loss:

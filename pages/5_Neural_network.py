@@ -5,7 +5,7 @@ from gd.ui import data_controls, frame, show, sidebar
 from gd.ui.controls import view_toggle
 from gd.ui.header import header
 from gd.ui.lab import Lab
-from gd.ui.scenes import scene_of
+from gd.ui.scenes import Staging, scene_of
 from gd.ui.views import compare, digits, inside, network, rates, stage
 
 with frame.page("Neural_network"):
@@ -18,7 +18,7 @@ with frame.page("Neural_network"):
         data_controls.data_settings(lab)
     header(lab, presets.NETWORKS)
 
-    scene = scene_of(lab.job, st.session_state.get("with_validation", True))
+    scene = scene_of(lab.job, Staging(st.session_state.get("with_validation", True)))
     paused = stage.play(lab, scene, report=True)
     data, diagram, loss = st.columns([10, 9, 8])
     with data:

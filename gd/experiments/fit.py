@@ -93,7 +93,7 @@ class Fit:
     @property
     def weights(self) -> dict[str, Array]:
         """W1, b1, W2, … as trained, so for standardised inputs. The rows of W are outputs."""
-        named = {}
+        named: dict[str, Array] = {}
         for depth, (weights, bias) in enumerate(self.objective.network.unpack(self.run.theta), 1):
             named |= {f"W{depth}": weights.copy(), f"b{depth}": bias.ravel().copy()}
         return named

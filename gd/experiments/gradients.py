@@ -75,7 +75,10 @@ class GradientsExperiment(Settings):
             function = Formula(self.function, "x")
         except ValueError as error:
             raise SettingError("function", str(error)) from None
-        return Graph(self, Slope(function, _defined_at(function, [self.x], "x")))
+        point = _defined_at(function, [self.x], "x")
+        if self.part == "slope" and _has_corner(function, point):
+            raise SettingError("x", f"At {self.x:g} the curve has a corner, so it has no slope.")
+        return Graph(self, Slope(function, point))
 
     def _plane(self) -> "Plane":
         try:
@@ -108,6 +111,15 @@ def _first_point(surface: Surface) -> tuple[float, ...]:
     inner = 0.4 * np.array(surface.start)
     defined = np.isfinite(np.append(*surface.objective.evaluate(inner))).all()
     return tuple(np.round(inner if defined else surface.start, 10).tolist())
+
+
+def _has_corner(function: Objective, point: Array) -> bool:
+    """Whether the slope jumps here: its change across the point does not shrink with the gap."""
+    wide, narrow = (
+        abs(function.gradient(point + gap) - function.gradient(point - gap)).item()
+        for gap in np.array([1e-9, 1e-12]) * max(abs(point.item()), 1)
+    )
+    return narrow > wide / 2 > 1e-6 * abs(function.gradient(point).item())
 
 
 def _defined_at(function: Objective, place: Any, key: str) -> Array:

@@ -4,7 +4,7 @@ from typing import Any
 
 Examples = dict[str, dict[str, Any]]
 
-LECTURE_LINE = {
+LECTURE_LINE: dict[str, Any] = {
     "dataset": "line20",
     "optimizer": "sgd",
     "lr": 0.01,

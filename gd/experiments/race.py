@@ -49,7 +49,7 @@ class SurfaceExperiment(StopRules, Experiment):
     )
     steps: int = setting(400, Number(1, 20_000, whole=True), "Steps", "Each optimizer's budget.")
     rivals: tuple[str, ...] = setting(
-        ("momentum", "adam"),
+        ("sgd", "momentum", "adam"),
         Several(OPTIMIZER, len(OPTIMIZERS)),
         "Race against",
         "They start from the same point, each at its own rate.",

@@ -1,4 +1,4 @@
-"""More runs around one result: a sweep of rates, a fair race, and other seeds. None is trained yet."""
+"""More runs around one result, ready to train: a sweep of rates, a fair race, other seeds."""
 
 from dataclasses import replace
 

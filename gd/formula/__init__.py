@@ -6,8 +6,7 @@ from typing import Any
 import numpy as np
 
 from gd.arrays import Array
-from gd.formula.operations import Operation
-from gd.formula.parser import FormulaError, Step, parse
+from gd.formula.parser import FormulaError, parse
 from gd.objective import Batch, Objective
 
 __all__ = ["Formula", "FormulaError"]
@@ -21,49 +20,38 @@ class Formula(Objective):
     """
 
     def __init__(self, text: str, variables: Sequence[str] = "xy") -> None:
-        term = parse(text, variables)
-        self.latex, self.dimensions = term.latex, len(variables)
-        # One slot for each variable, number and result, in the order that they are computed.
-        self._slots: list[Any] = [None] * self.dimensions
-        self._tape: list[tuple[int, Operation, list[int]]] = []
-        self._result = self._place(term.node)
-        if isinstance(term.node, float):
+        self.steps, (result, self.latex) = parse(text, variables)
+        if isinstance(result, float):
             raise FormulaError(f"The formula must use {' or '.join(variables)}", text, 0)
+        self.result, self.dimensions = result, len(variables)
 
-    def _place(self, node: Step | int | float) -> int:
-        if isinstance(node, int):
-            return node
-        if isinstance(node, Step):
-            inputs = [self._place(child) for child in node.inputs]
-            self._tape.append((len(self._slots), node.operation, inputs))
-        self._slots.append(None if isinstance(node, Step) else np.array(node))
-        return len(self._slots) - 1
-
-    def _forward(self, theta: Array) -> list[Any]:
-        values = self._slots.copy()
-        values[: self.dimensions] = (theta[..., i] for i in range(self.dimensions))
-        for slot, operation, inputs in self._tape:
-            values[slot] = operation.value(*[values[i] for i in inputs])
-        return values
+    def _forward(self, theta: Array) -> tuple[list[Any], list[list[Any]]]:
+        """The value of each variable and step, and the arguments that each step was given."""
+        values, given = [theta[..., i] for i in range(self.dimensions)], []
+        for operation, inputs in self.steps:
+            given.append([values[i] if isinstance(i, int) else i for i in inputs])
+            values.append(operation.value(*given[-1]))
+        return values, given
 
     def loss(self, theta: Array, batch: Batch | None = None) -> Array:
         with np.errstate(all="ignore"):
-            return self._forward(theta)[self._result]
+            return self._forward(theta)[0][self.result]
 
     def gradient(self, theta: Array, batch: Batch | None = None) -> Array:
         return self.evaluate(theta)[1]
 
     def evaluate(self, theta: Array, batch: Batch | None = None) -> tuple[Array, Array]:
+        above: dict[int, Any] = {self.result: 1.0}
         with np.errstate(all="ignore"):
-            values = self._forward(theta)
-            gradient = np.zeros(theta.shape)
-            above: dict[int, Any] = {self._result: 1.0}
-            for slot, operation, inputs in reversed(self._tape):
-                arguments = [values[i] for i in inputs]
+            values, given = self._forward(theta)
+            for place in reversed(range(self.dimensions, len(values))):
+                operation, inputs = self.steps[place - self.dimensions]
+                arguments = given.pop()
                 for i, slope in zip(inputs, operation.slopes, strict=True):
-                    if self._slots[i] is None:  # a number needs no gradient
-                        share = above[slot] * slope(*arguments, values[slot])
+                    if isinstance(i, int):  # a number needs no gradient
+                        share = above[place] * slope(*arguments, values[place])
                         above[i] = above[i] + share if i in above else share
+        gradient = np.empty(theta.shape)
         for i in range(self.dimensions):
             gradient[..., i] = above.get(i, 0.0)
-        return values[self._result], gradient
+        return values[self.result], gradient

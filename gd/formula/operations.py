@@ -21,7 +21,7 @@ OPERATORS = {
     "-": Operation(np.subtract, (lambda a, b, y: 1.0, lambda a, b, y: -1.0), "{} - {}"),
     "*": Operation(np.multiply, (lambda a, b, y: b, lambda a, b, y: a), r"{} \cdot {}"),
     "/": Operation(
-        np.divide, (lambda a, b, y: 1 / b, lambda a, b, y: -y / b), r"\frac{{{}}}{{{}}}"
+        np.divide, (lambda a, b, y: np.divide(1, b), lambda a, b, y: -y / b), r"\frac{{{}}}{{{}}}"
     ),
     "^": Operation(
         np.power,

@@ -29,22 +29,23 @@ class FormulaError(ValueError):
 
 class Step(NamedTuple):
     operation: Operation
-    inputs: tuple["Step | int | float", ...]  # other steps, variables (int) or numbers (float)
+    inputs: tuple[int | float, ...]
 
 
 class Term(NamedTuple):
-    node: Step | int | float
+    node: int | float  # a float is a number; an int counts the variables, then the steps' results
     latex: str
 
 
-def parse(text: str, variables: Sequence[str]) -> Term:
+def parse(text: str, variables: Sequence[str]) -> tuple[list[Step], Term]:
+    """The steps in the order that they are computed, and the term that is the whole formula."""
     if len(text) > LONGEST:
         raise FormulaError(f"A formula may be {LONGEST} characters long at most", text, LONGEST)
     parser = _Parser(text, variables)
     term = parser.sum()
     if parser.token:
         raise parser.error("This bracket was never opened" if parser.token == ")" else None)
-    return term
+    return parser.steps, term
 
 
 class _Parser:
@@ -53,6 +54,7 @@ class _Parser:
     def __init__(self, text: str, variables: Sequence[str]) -> None:
         self.text, self.variables = text, list(variables)
         self.tokens = self._tokens()
+        self.steps: list[Step] = []
         self.depth = self.open_bars = 0
 
     def _tokens(self) -> list[tuple[str, int]]:
@@ -90,7 +92,8 @@ class _Parser:
         latex = operation.latex.format(*(term.latex for term in terms))
         nodes = tuple(term.node for term in terms)
         if not all(isinstance(node, float) for node in nodes):
-            return Term(Step(operation, nodes), latex)
+            self.steps.append(Step(operation, nodes))
+            return Term(len(self.variables) + len(self.steps) - 1, latex)
         with np.errstate(all="ignore"):
             return self.number(float(operation.value(*nodes)), latex, at)
 

@@ -130,6 +130,10 @@ def _guess_target(frame: Frame) -> str:
         raise ValueError("The table has no columns.")
     candidates = list(_candidates(frame).values())[::-1]  # a target usually stands last
     usable = [column for column in candidates if not column.flaw and column.present.mean() >= 0.5]
+    # Labels of one kind are still the target, to be refused, not passed over for another column.
+    last = candidates[0] if candidates else None
+    if last and last.levels == 1 and (last.words[-1] in _TARGET_WORDS or len(candidates) == 2):
+        return last.name
     is_coordinate = {"x", "y", "z"} <= {name.lower() for name in frame.names}
     for word in _TARGET_WORDS:
         for column in usable:

@@ -33,6 +33,8 @@ REOPENS = {
     "degree": {"start"},
     "surface": {"start", "rival_rates"},
     "formula": {"start"},
+    "model": {"x", "weights", "biases", "output", "fault"},
+    "output": {"fault"},
 }
 # A full link spells these out. Where they are what would be chosen anyway, they are not choices.
 FOLLOWERS = {"lr", "epochs", "batch_size", "initialisation", "loss", "data_seed", "validation"}
@@ -79,7 +81,8 @@ class Choices:
 
     def fix(self, settings: Mapping[str, Any]) -> None:
         """Apply a verdict's advice. It is about this run alone, so all else stays as it is."""
-        self.extend(0, **{"changes": ()} | dict(settings))
+        self.extend(0, **settings)
+        self.values.pop("changes", None)
 
     def _carry(self, values: dict[str, Any], source: "Choices") -> None:
         # A rate belongs to its optimizer, and columns belong to their table.

@@ -1,4 +1,4 @@
-"""Choosing data: a built-in set, or a file or pasted cells, with a preview of how they were read."""
+"""Choosing data: a built-in set, a file or pasted cells, with a preview of how it was read."""
 
 import streamlit as st
 
@@ -114,6 +114,7 @@ def data_notes(lab: Lab, about_the_charts: str) -> None:
             st.caption(show.plain(" ".join([credit, *lab.result.problem.encoded.notes])))
         return
     with st.expander("How your data was read", expanded=True):
-        size = f"{lab.experiment.file}: {len(table):,} rows and {table.shape[1]:,} columns; {lab.result.rows:,} rows are used."
+        size = f"{lab.experiment.file}: {len(table):,} rows and {table.shape[1]:,} columns; "
+        size += f"{lab.result.rows:,} rows are used."
         st.text("\n".join([size, *table.attrs.get("notes", []), *notes]))
         st.dataframe(table.head(8), hide_index=True)

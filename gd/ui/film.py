@@ -14,13 +14,15 @@ from gd.ui.jobs import Job
 
 
 class Film:
-    def __init__(self, job: Job) -> None:
+    def __init__(self, job: Job, span: int = 0) -> None:
+        """With `span`, its frames are those of a run of that many steps, to play beside one."""
         self.job, self.fit = job, job.result
         run = self.fit.run
         with job.lock:
             visited = run.visited()
             if run.plan.marks is None:
-                visited = [visited[i] for i in frame_steps(len(visited) - 1, FRAMES)]
+                last = len(visited) - 1
+                visited = [visited[min(i, last)] for i in frame_steps(span or last, FRAMES)]
             self.steps = np.array([step for step, _ in visited])
             self.thetas = np.array([theta for _, theta in visited])
             self.losses = run.losses[np.searchsorted(run.loss_steps, self.steps)]

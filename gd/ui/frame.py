@@ -15,6 +15,7 @@ from gd.ui import show
 from gd.ui.turns import TURNS
 
 STYLE = (Path(__file__).parent / "style.css").read_text(encoding="utf-8")
+FIRST_PRESENTED = ("optimizer", "lr", "function", "h", "x")
 PRESENTER_STYLE = "html { font-size: 21px !important; }"
 
 

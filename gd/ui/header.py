@@ -11,10 +11,8 @@ from gd.ui import show
 from gd.ui.choices import Choices
 from gd.ui.controls import widget
 from gd.ui.data_controls import upload_questions
-from gd.ui.frame import PAGES
+from gd.ui.frame import FIRST_PRESENTED, PAGES
 from gd.ui.lab import Lab
-
-FIRST_PRESENTED = ("optimizer", "lr")
 
 
 def header(lab: Lab, examples: Mapping[str, Mapping[str, Any]]) -> None:

@@ -21,6 +21,11 @@ SLICE = 0.02  # seconds of training between chances for others to go first
 Kept = TypeVar("Kept")
 
 
+def progress_of(runs: Iterable[Run]) -> float:
+    shares = [1.0 if run.done else run.now.step / (run.plan.steps + 1) for run in runs]
+    return float(np.mean(shares or 1.0))
+
+
 class Job:
     """Whoever is looking at a job advances it, so a class that opens one link computes it once."""
 
@@ -40,8 +45,7 @@ class Job:
 
     @property
     def progress(self) -> float:
-        shares = [1.0 if run.done else run.now.step / run.plan.steps for run in self.runs]
-        return float(np.mean(shares or 1.0))
+        return progress_of(self.runs)
 
     def advance(self, seconds: float, runs: Iterable[Run] | None = None) -> None:
         """Train for this much computing time: the job's own runs, or others that it keeps."""

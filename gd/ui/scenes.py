@@ -1,5 +1,7 @@
 """From a job to its scene: the charts and readouts that a page or a lesson plays."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from gd.arrays import Array
@@ -20,21 +22,29 @@ RACE_FRAMES = 501  # so that a race of the usual length can be paused at every s
 VALIDATION_COLOUR = "#c2519b"
 
 
-def scene_of(job: Job, with_validation: bool = True) -> Scene:
-    if isinstance(job.result, Race):
-        return job.keep("scene", lambda: race_scene(job))
-    return job.keep(("scene", with_validation), lambda: _fit_scene(job, with_validation))
+class Staging(NamedTuple):
+    """How a run is shown."""
+
+    with_validation: bool = True  # whether the validation points are drawn
+    span: int = 0  # the steps of the longest run that plays beside it
+    colour: str | None = None  # in place of its optimizer's
 
 
-def _fit_scene(job: Job, with_validation: bool) -> Scene:
-    film = Film(job)
+def scene_of(job: Job, staging: Staging | None = None) -> Scene:
+    build = race_scene if isinstance(job.result, Race) else _fit_scene
+    staging = staging or Staging()
+    return job.keep(staging, lambda: build(job, staging))
+
+
+def _fit_scene(job: Job, staging: Staging) -> Scene:
+    film, with_validation = Film(job, staging.span), staging.with_validation
     fit, objective, run = film.fit, film.fit.objective, film.fit.run
     is_linear, columns = isinstance(objective, LinearModel), fit.problem.encoded.x.shape[1]
     judged = objective.watched_validation if objective.validation else objective.watched
     rows = "validation" if objective.validation else "training"
 
     with job.lock:
-        colour = OPTIMIZERS[fit.experiment.optimizer].colour
+        colour = staging.colour or OPTIMIZERS[fit.experiment.optimizer].colour
         curves = [Curve("Training", run.loss_steps, run.losses, colour).thinned()]
     per_epoch = run.plan.steps_per_epoch
     parts = [[f"Step {step:,}" for step in film.steps.tolist()]]
@@ -112,11 +122,13 @@ def _parameter_figure(film: Film, colour: str) -> Figure:
         steps, path = fit.run.path_steps, fit.run.path
         end = fit.run.theta if model.optimum is None else model.optimum
     fall = abs(model.loss(start) - model.loss(end))
-    reach = np.sqrt(2 * fall / np.diag(model.hessian(np.zeros(2))))
+    reach = np.sqrt(2 * fall / np.diag(model.hessian(np.zeros(2))).clip(1e-100))
     half = 0.85 * np.maximum(np.abs(end - start), reach)
     half = np.where(
         np.isfinite(half) & (half > 1e-9 * np.abs(start)) & (half < 1e100), half, 1 + np.abs(start)
     )
+    if half.max() < 50 * half.min():  # equal units on both axes show a ravine for what it is
+        half[:] = half.max()
     centre = np.where(np.abs(end - start) < 2 * half, (start + 2 * end) / 3, start)
     window = Window(*np.column_stack([centre - half, centre + half]).ravel())
     with np.errstate(all="ignore"):
@@ -134,16 +146,16 @@ def _parameter_figure(film: Film, colour: str) -> Figure:
     )
 
 
-def race_scene(job: Job, arrows: list[Layer] | None = None) -> Scene:
+def race_scene(job: Job, staging: Staging, arrows: list[Layer] | None = None) -> Scene:
     race: Race = job.result
     surface, sign = race.terrain.surface, race.terrain.sign
     paths, curves = [], []
     with job.lock:
         for key, run in race.runs.items():
-            label, _, colour = OPTIMIZERS[key]
+            label, colour = OPTIMIZERS[key].label, staging.colour or OPTIMIZERS[key].colour
             paths.append(contours.Path(label, run.path_steps, run.path, colour))
             curves.append(Curve(label, run.loss_steps, run.losses, colour))
-    frames = frame_steps(max(int(curve.steps[-1]) for curve in curves), RACE_FRAMES)
+    frames = frame_steps(staging.span or max(int(curve.steps[-1]) for curve in curves), RACE_FRAMES)
     title = "Loss" if sign > 0 else "Value"
     values = curves[0].values[frames.clip(max=len(curves[0].values) - 1)]
     readouts = [

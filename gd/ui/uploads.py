@@ -100,7 +100,7 @@ class Uploads:
             return current.table
         raise SettingError(
             "dataset",
-            f"This experiment needs the file {asked.file!r}. Links never carry data: upload it in the sidebar."
+            f"This experiment needs the file {asked.file!r}. Upload it in the sidebar."
             if asked.file
             else "Upload a file or paste some cells in the sidebar.",
         )

@@ -62,7 +62,8 @@ def contour_layers(heights: Array, window: Window) -> list[Layer]:
 def _labels(heights: Array, window: Window, levels: Array) -> dict[str, Any]:
     """For each level, a point on its line that is as far as can be from the other labels."""
     side = len(heights)
-    places, texts = [], []
+    places: list[Array] = []
+    texts = []
     inner = heights[6:-6, 8:-8]
     for level in levels:
         crossed = (inner[:-1] > level) != (inner[1:] > level)
@@ -70,7 +71,9 @@ def _labels(heights: Array, window: Window, levels: Array) -> dict[str, Any]:
             [6.5, 8]
         )
         if len(spots):
-            room = np.linalg.norm(spots[:, None] - np.array(places or [(side, 0)]), axis=-1).min(-1)
+            room = np.linalg.norm(
+                spots[:, None] - np.array(places or [np.array([side, 0])]), axis=-1
+            ).min(-1)
             places.append(spots[np.minimum(room, side / 6).argmax()])
             texts.append(f"{level:,.12g}")
     up, across = np.reshape(places, (-1, 2)).T / (side - 1)
@@ -147,7 +150,7 @@ def paths_figure(
 
     # A walker that has left the picture waits at its edge, as an arrow that points after it.
     true = np.stack(heads, axis=1)
-    gone = ((true < low) | (true > high)).any(-1)
+    gone: Any = ((true < low) | (true > high)).any(-1)
     margin = 0.025 * (high - low)
     shown = np.where(gone[..., None], np.clip(true, low + margin, high - margin), true)
     with np.errstate(over="ignore"):
@@ -167,7 +170,7 @@ def paths_figure(
         "shape": Expression("datum.gone ? 'M0 -1.5L1.1 1L-1.1 1Z' : 'circle'"),
         "tooltip": Expression(f"datum.gone ? datum.note + ' has left the plot' : {hover()}"),
     }
-    notice = {"x": (low[0] + high[0]) / 2, "y": high[1] - 1.5 * margin[1]}
+    notice = {"x": (low[0] + high[0]) / 2, "y": high[1] - 4 * margin[1]}
     notice["text"] = np.where(gone.any(-1), "▲ marks a path that has left the plot", "")[:, None]
 
     bottoms = {"x": minima[:, 0], "y": minima[:, 1], "note": "Lowest point"}

@@ -18,6 +18,7 @@ class Curve(NamedTuple):
     values: Array
     colour: str
     backdrop: bool = False  # faint, and there in full from the first frame
+    dashed: bool = False
 
     def thinned(self) -> "Curve":
         kept = frame_steps(len(self.steps) - 1, MOST_POINTS)
@@ -56,8 +57,10 @@ def curves_figure(
     y = y or Axis.around(title, values, behind, log=log)
     x = Axis("Step", 0, max(max(curve.steps[-1] for curve in live), 1) * 1.02)
 
-    lines = _joined(live)
-    lines["from_frame"] = np.searchsorted(np.maximum.accumulate(frames), lines["x"])
+    def growing(dashed: bool) -> dict[str, Array]:
+        lines = _joined([curve for curve in live if curve.dashed == dashed])
+        return lines | {"from_frame": np.searchsorted(np.maximum.accumulate(frames), lines["x"])}
+
     at = np.array([np.searchsorted(c.steps, frames).clip(max=len(c.steps) - 1) for c in live])
     heads = {
         "x": np.transpose([curve.steps[i] for curve, i in zip(live, at, strict=True)]),
@@ -72,12 +75,13 @@ def curves_figure(
         Layer("line", _joined(backdrop), {"strokeWidth": 1.5, "opacity": 0.4}),
         Layer("rule", marked, {"color": GREY, "strokeDash": (3, 3)}),
         Layer("text", {"x": marked["x"], "y": y.high, "text": labels}, label_style),
-        Layer("line", lines, {"strokeWidth": 2, "strokeJoin": "round"}),
+        Layer("line", growing(False), {"strokeWidth": 2, "strokeJoin": "round"}),
+        Layer("line", growing(True), {"strokeWidth": 4, "strokeDash": (3, 5)}),
         # A line has one tooltip for its whole length, so unseen points carry the values.
         Layer(
             "point", _joined(curves), {"opacity": 0, "size": 90, "filled": True, "tooltip": hover()}
         ),
         Layer("point", heads, {"size": 60, "strokeWidth": 0, "opacity": 1, "tooltip": hover()}, 7),
     ]
-    legend = {curve.name: curve.colour for curve in [*live, *backdrop]}
+    legend = {curve.name + " (dashed)" * curve.dashed: curve.colour for curve in [*live, *backdrop]}
     return figure(f"{title} against the step", x, y, layers, legend, height=height)

@@ -67,6 +67,14 @@ def points(fit: Fit, rows: Array, x: Array, y: Array, colours: Any = BLUE) -> La
     )
 
 
+def departure(heights: Array, across: Axis, up: Axis) -> Layer:
+    """Says so at the frames where most of the fit, (frames, points), is above or below the plot."""
+    gone = ~((heights >= up.low) & (heights <= up.high))
+    text = np.where(gone.mean(-1, keepdims=True) > 0.7, "The fit has left the plot", "")
+    place = {"x": (across.low + across.high) / 2, "y": up.high - 0.06 * (up.high - up.low)}
+    return Layer("text", place | {"text": text}, {"color": INK, "fontSize": 14})
+
+
 def class_legend(fit: Fit) -> dict[str, str]:
     return {str(label): colour for label, colour in zip(fit.classes or (), PALETTE, strict=False)}
 
@@ -101,6 +109,7 @@ def line_figure(film: Film, with_validation: bool) -> tuple[Figure, int]:
             Layer("line", exact, {"color": GREEN, "strokeDash": (6, 5), "strokeWidth": 2})
         )
     up = Axis.around(encoded.encoding.target, encoded.y, margin=0.1)
+    layers.append(departure(fitted if is_linear else curve["y"], across, up))
     return figure("The fit over the data", across, up, layers, legend, height=HEIGHT), most
 
 
@@ -153,7 +162,7 @@ def boundary_figure(film: Film, with_validation: bool) -> tuple[Figure, int]:
     tones = np.where(heights > 0.2, ORANGE, np.where(heights < -0.2, BLUE, GREY))
     layers = [
         picture(columns, RESOLUTION, opacity=0.16),
-        points(fit, rows, *encoded.x[rows].T, tones),
+        points(fit, rows, encoded.x[rows, 0], encoded.x[rows, 1], tones),
     ]
     target = encoded.encoding.target
     legend = class_legend(fit) or {f"Low {target}": BLUE, f"High {target}": ORANGE}
@@ -175,7 +184,11 @@ def predicted_figure(film: Film, with_validation: bool) -> tuple[Figure, int]:
     diagonal = Layer(
         "line", {"x": across[1:3], "y": across[1:3]}, {"color": GREEN, "strokeDash": (6, 5)}
     )
-    layers = [diagonal, points(fit, rows, encoded.y[rows], predicted)]
+    layers = [
+        diagonal,
+        points(fit, rows, encoded.y[rows], predicted),
+        departure(predicted, across, up),
+    ]
     legend = {"Rows": BLUE, "A perfect fit": GREEN}
     return figure(
         "Predicted against actual", across, up, layers, legend, height=HEIGHT

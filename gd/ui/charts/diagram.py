@@ -1,5 +1,7 @@
 """The network itself: its weights as edges, and in each unit a picture of what excites it."""
 
+from typing import Any
+
 import numpy as np
 
 from gd.arrays import Array
@@ -54,7 +56,12 @@ def network_figure(film: Film) -> Figure:
     }
 
     x, y = np.repeat(columns, drawn), np.concatenate(heights)
-    boxes = {"x": x - tile / 2, "x2": x + tile / 2, "y": y - tile / 2, "y2": y + tile / 2}
+    boxes: dict[str, Any] = {
+        "x": x - tile / 2,
+        "x2": x + tile / 2,
+        "y": y - tile / 2,
+        "y2": y + tile / 2,
+    }
     boxes["note"] = [
         name for layer, count in zip(names, drawn, strict=True) for name in layer[:count]
     ]

@@ -41,6 +41,25 @@ class Axis(NamedTuple):
         low, high = low - gap, high + gap
         return cls(title, *((10**low, 10**high) if log else (low, high)), log)
 
+    def log_ticks(self) -> str:
+        """A handful of round numbers. Left to itself, a log axis draws nine lines a decade."""
+        low, high = np.log10([self.low, self.high])
+        if high - low < 0.8:
+            step = 10 ** np.floor(np.log10((self.high - self.low) / 2))
+            step *= (
+                5
+                if self.high - self.low > 12 * step
+                else 2
+                if self.high - self.low > 6 * step
+                else 1
+            )
+            ticks = step * np.arange(np.ceil(self.low / step), self.high / step)
+        else:
+            stride = np.ceil((high - low) / 6)
+            decades = 10 ** np.arange(stride * np.floor(low / stride), high, stride)
+            ticks = np.outer(decades, [1, 2, 5] if high - low < 2.2 else [1]).ravel()
+        return " ".join(f"{tick:.14g}" for tick in ticks if tick >= self.low)
+
     def bound(self, values: Array) -> Array:
         """Far-off values brought near enough for SVG, which still leaves them out of sight."""
         if self.log:
@@ -97,6 +116,7 @@ def figure(
             f"{name}_title": _short(axis.title or ""),
             f"{name}_labels": LABEL_BREAK.join(axis.labels),
         }
+        box[f"{name}_ticks"] = axis.log_ticks() if axis.log else ""
     box["legend_width"] = min(max(map(len, legend or [""])) * 6 + 20, 170)
     datasets = {"box": _arrow({name: [value] for name, value in box.items()})}
     if legend:
@@ -109,10 +129,9 @@ def figure(
     for i, layer in enumerate(layers):
         outline, datasets[f"layer{i}"] = _pack(layer, {"x": x, "x2": x, "y": y, "y2": y})
         outlines.append(outline)
-    axes = (AxisOutline(axis.log, axis.title is None, bool(axis.labels)) for axis in (x, y))
-    return Figure(
-        Outline(tuple(outlines), *axes, bool(legend), square, height), datasets, description
-    )  # type: ignore[call-arg]
+    across, up = (AxisOutline(axis.log, axis.title is None, bool(axis.labels)) for axis in (x, y))
+    whole = Outline(tuple(outlines), across, up, bool(legend), square, height)
+    return Figure(whole, datasets, description)
 
 
 def _short(title: str) -> str:

@@ -24,7 +24,9 @@ def regions(fields: Array, levels: Any, resolution: int) -> Array:
     tall = np.full((len(tiles) * (side + 1) + 1, side + 2), OUTSIDE)
     tall[1:].reshape(-1, side + 1, side + 2)[:, :side, 1:-1] = np.clip(tiles, -1e20, 1e20)
     tall[np.isnan(tall)] = OUTSIDE
-    tracer = contour_generator(z=tall, line_type=LineType.ChunkCombinedOffset, corner_mask=False)
+    tracer: Any = contour_generator(
+        z=tall, line_type=LineType.ChunkCombinedOffset, corner_mask=False
+    )
     paths = np.empty((len(tiles), len(levels)), object)
     for i, level in enumerate(levels):
         [points], [starts] = tracer.lines(level)

@@ -80,8 +80,11 @@ def build_spec(outline: Outline, large: bool) -> dict[str, Any]:
 def _position(channel: Any, name: str, outline: AxisOutline) -> Any:
     limits = alt.ExprRef(f"[box.{name}_low, box.{name}_high]")
     scale = alt.Scale(type="log" if outline.log else "linear", domain=limits, nice=False)
-    label = "format(datum.value, abs(datum.value) >= 1e6 || (datum.value && abs(datum.value) < 1e-3) ? '.3~e' : ',.8~g')"
+    is_extreme = "abs(datum.value) >= 1e6 || (datum.value && abs(datum.value) < 1e-3)"
+    label = f"format(datum.value, {is_extreme} ? '.5~e' : ',.8~g')"
     ticks: dict[str, Any] = {"tickCount": 5}
+    if outline.log:
+        ticks = {"values": alt.ExprRef(f"split(box.{name}_ticks || '', ' ')")}
     if outline.named_ticks:
         names = f"split(box.{name}_labels || '', '{LABEL_BREAK}')"
         label = f"{names}[datum.value]"
@@ -107,7 +110,9 @@ def _layer(name: str, outline: LayerOutline, zoom: float) -> alt.Chart:
     if "from_frame" in outline.columns:
         chart = chart.transform_filter("datum.from_frame <= frame")
 
-    style = {k: alt.ExprRef(v) if isinstance(v, Expression) else v for k, v in outline.style}
+    style: dict[str, Any] = {
+        k: alt.ExprRef(v) if isinstance(v, Expression) else v for k, v in outline.style
+    }
     clickable = style.pop("clickable", False)
     for key, power in ("size", 2), ("strokeWidth", 1), ("fontSize", 1):
         if isinstance(style.get(key), int | float):

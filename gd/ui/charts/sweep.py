@@ -1,5 +1,7 @@
 """Where a sweep's runs ended. A click picks a rate."""
 
+from typing import Any
+
 import numpy as np
 
 from gd.arrays import Array
@@ -58,7 +60,7 @@ def momentum_figure(sweep: Sweep) -> Figure:
     momenta, row = np.unique(sweep.momenta, return_inverse=True)
     losses = np.where(sweep.diverged, np.inf, sweep.run.objective_losses[-1])
     rank = np.unique(losses, return_inverse=True)[1]
-    cells = {"x": left, "x2": right, "y": row - 0.5, "y2": row + 0.5}
+    cells: dict[str, Any] = {"x": left, "x2": right, "y": row - 0.5, "y2": row + 0.5}
     cells |= {
         "fill": np.where(sweep.diverged, RED, BLUE),
         "opacity": np.where(sweep.diverged, 0.18, 1 - 0.95 * rank / max(rank.max(), 1)),

@@ -17,6 +17,7 @@ export default function ({ parentElement: root, data, setStateValue }) {
     root.querySelector(part),
   );
   slider.max = last;
+  bar.dataset.run = data.run;
 
   let shown, telling;
   function announce() {

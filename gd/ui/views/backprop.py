@@ -17,7 +17,7 @@ COLUMNS = [5, 3]
 
 
 def controls(lab: Lab) -> None:
-    _shape_control(lab, "model", x=None, weights=None, biases=None, output=None)
+    control(lab, "model")
     if lab.value("part") == "training":
         control(lab, "steps")
         sidebar.optimizer_controls(lab)
@@ -30,7 +30,7 @@ def controls(lab: Lab) -> None:
         with fold("Weights and biases"):
             _parameter_control(lab)
     with fold("Output and faults", expanded=bool(lab.experiment.fault)):
-        _shape_control(lab, "output")
+        control(lab, "output")
         _fault_control(lab)
 
 
@@ -38,19 +38,6 @@ def _example_controls(lab: Lab) -> None:
     control(lab, "x")
     control(lab, "loss")
     control(lab, "above" if lab.value("loss") == "given" else "target", step=0.1)
-
-
-def _shape_control(lab: Lab, key: str, **reopened: None) -> None:
-    """A choice that changes the modules, and so lets go of whatever was set for the old ones."""
-    _, kind, label, help = lab.kind.declared()[key]
-    names = vars(kind)["labels"]
-
-    def choose(new: str) -> None:
-        lab.choices.choose(**{key: new}, fault=None, **reopened)
-
-    if offered(key):
-        options = {"options": list(names), "format_func": names.get, "help": help}
-        widget(st.selectbox, label, key, lab.value(key), choose, **options)
 
 
 def _fault_control(lab: Lab) -> None:

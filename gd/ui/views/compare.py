@@ -89,7 +89,8 @@ def race_view(lab: Lab, scene: Scene) -> None:
         "Optimizer",
     )
     st.caption(
-        f"Each has the best of {len(sweeps[0].rates)} rates, tried for {sweeps[0].run.plan.steps:,} steps."
+        f"Each has the best of {len(sweeps[0].rates)} rates, "
+        f"tried for {sweeps[0].run.plan.steps:,} steps."
     )
 
 

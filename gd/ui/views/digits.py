@@ -46,7 +46,8 @@ def digits_view(lab: Lab, frame: int | None) -> None:
     left, right = st.columns(2)
     with left:
         st.caption(
-            f"Weights into the first {len(weights)} units at step {step:,}. Orange excites; blue inhibits."
+            f"Weights into the first {len(weights)} units at step {step:,}. "
+            "Orange excites; blue inhibits."
         )
         show.chart(_gallery(weights, names, [f"Unit {i + 1}" for i in range(len(weights))], ORANGE))
     with right:

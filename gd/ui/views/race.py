@@ -110,5 +110,6 @@ def results(lab: Lab) -> None:
             else "to get within a millionth of the way from the start to the lowest value, and stay"
         )
         st.caption(
-            f"The goal is {goal}. Click the surface to move the start; pause to see a step's arithmetic."
+            f"The goal is {goal}. "
+            "Click the surface to move the start; pause to see a step's arithmetic."
         )

@@ -1,6 +1,6 @@
 """What the training pages share: the play bar over the charts, and the verdict under them."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import pandas as pd
@@ -12,7 +12,7 @@ from gd.ui.charts.curves import Curve, curves_figure
 from gd.ui.charts.figure import GREY, Axis, Figure
 from gd.ui.controls import view_toggle
 from gd.ui.film import Scene
-from gd.ui.jobs import Job
+from gd.ui.jobs import Job, progress_of
 from gd.ui.lab import Lab
 from gd.ui.playbar import play_bar
 
@@ -53,7 +53,7 @@ def loss_chart(
     height: int = 250,
 ) -> None:
     slot = st.container()
-    help = "A log scale shows progress that is too small to see on a plain one. It needs losses above 0."
+    help = "A log scale shows progress too small to see otherwise. It needs losses above 0."
     log = view_toggle("Log scale", f"log_{lab.kind.page}", log_by_default, help)
     curves = [*scene.curves, *others, *previous_curve(lab, scene)]
     with slot:
@@ -108,13 +108,12 @@ def deeper(lab: Lab, views: Mapping[str, Callable[[], None]]) -> None:
             show.problem(error)
 
 
-def work(job: Job, runs: Iterable[Run], label: str) -> None:
-    """Finish some further runs, with progress if they take a while."""
-    runs, bar = list(runs), st.empty()
+def work(job: Job, runs: Sequence[Run] | None, label: str) -> None:
+    """Finish some further runs, or the job's own, with progress if they take a while."""
+    bar = st.empty()
     job.advance(0.3, runs)
-    while not all(run.done for run in runs):
-        shares = [1.0 if run.done else run.now.step / run.plan.steps for run in runs]
-        bar.progress(sum(shares) / len(shares), label)
+    while (share := progress_of(runs or job.runs)) < 1:
+        bar.progress(share, label)
         job.advance(0.1, runs)
     bar.empty()
 
