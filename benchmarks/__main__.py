@@ -1,0 +1,20 @@
+"""Prints the tables in docs/performance.md: `python -m benchmarks`, or name some of them."""
+
+import sys
+
+from benchmarks import browser, classroom, training
+from benchmarks.harness import print_table
+
+TABLES = {
+    "training": training.against_peers,
+    "sweeps": training.sweeps,
+    "presets": training.presets,
+    "pages": browser.pages,
+    "large": browser.large_inputs,
+    "class": classroom.classes,
+}
+
+if unknown := set(sys.argv[1:]) - set(TABLES):
+    sys.exit(f"There is no table called {min(unknown)}. They are: {', '.join(TABLES)}.")
+for name in sys.argv[1:] or TABLES:
+    print_table(TABLES[name]())

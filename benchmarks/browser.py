@@ -1,0 +1,139 @@
+"""What one person sees in Chromium: how soon a chart moves, and how smoothly."""
+
+import contextlib
+import shutil
+import statistics
+import tempfile
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+import psutil
+from playwright.sync_api import Page, sync_playwright
+
+from benchmarks.harness import Row, server
+from benchmarks.training import wide_table
+
+CHART = "[data-testid=stVegaLiteChart] svg.marks"
+
+# Counts the screen refreshes at which the first chart is not as it was at the one before.
+COUNT_FRAMES = """([selector, seconds]) => new Promise(done => {
+  let changed = false, shown = 0;
+  const watch = {subtree: true, attributes: true, childList: true, characterData: true};
+  new MutationObserver(() => changed = true).observe(document.querySelector(selector), watch);
+  const began = performance.now();
+  requestAnimationFrame(function tick(now) {
+    shown += changed; changed = false;
+    now - began < 1000 * seconds ? requestAnimationFrame(tick) : done(1000 * shown / (now - began));
+  });
+})"""
+
+# From the next key or click, until a new run has passed its first frame and a chart has redrawn.
+TIME_RESPONSE = """selector => {
+  const bar = () => [...document.querySelectorAll('.st-key-play_bar *')]
+    .map(node => node.shadowRoot?.querySelector('.bar')).find(Boolean);
+  const before = bar().dataset.run;
+  window.response = new Promise(done => {
+    let began, redrawn = false;
+    for (const event of ['keydown', 'pointerup', 'change'])
+      addEventListener(event, () => began ??= performance.now(), {capture: true, once: true});
+    const playing = () => bar()?.dataset.run !== before && bar()?.dataset.frame > 0;
+    new MutationObserver(changes => {
+      redrawn ||= playing() && changes.some(change => change.target.closest?.(selector));
+    }).observe(document.body, {subtree: true, attributes: true});
+    requestAnimationFrame(function tick() {
+      redrawn ? done(performance.now() - began) : requestAnimationFrame(tick);
+    });
+  });
+}"""
+
+
+@contextlib.contextmanager
+def visitor() -> Iterator[tuple[Page, str, psutil.Process]]:
+    with server() as (address, pid), sync_playwright() as playwright:
+        flags = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
+        chromium = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=flags)
+        yield (
+            chromium.new_page(viewport={"width": 1366, "height": 768}),
+            address,
+            psutil.Process(pid),
+        )
+
+
+def visit(page: Page, address: str) -> None:
+    page.goto(address)
+    page.locator(CHART).first.wait_for()
+    page.wait_for_timeout(1500)
+
+
+def respond(page: Page, label: str, value: object) -> float:
+    """Type a value into a control, and give the milliseconds until the new run is moving."""
+    page.get_by_role("spinbutton", name=label, exact=True).fill(str(value))
+    page.evaluate(TIME_RESPONSE, CHART)
+    page.keyboard.press("Enter")
+    return page.evaluate("window.response")
+
+
+def pages() -> Iterator[Row]:
+    yield "Page", "Frames a second", "Server CPU in playback", "Changed control to moving chart"
+    controls = {
+        "": None,
+        "Gradients": "At x",
+        "Optimizers": "Learning rate",
+        "Regression": "Learning rate",
+    }
+    controls |= {
+        "Backpropagation": "Target y",
+        "Neural_network": "Learning rate",
+        "Lessons?lesson=xor": None,
+    }
+    with visitor() as (page, address, process):
+        for name, label in controls.items():
+            visit(page, f"{address}/{name}")
+            waits = []
+            if name.startswith("Lessons"):
+                for guess in page.get_by_role("radio").all():
+                    page.evaluate(TIME_RESPONSE, CHART)
+                    guess.click()
+                    waits.append(page.evaluate("window.response"))
+            page.wait_for_timeout(500)
+            page.get_by_label("Restart").click()
+            process.cpu_percent()
+            rate = page.evaluate(COUNT_FRAMES, [CHART, 2.5])
+            busy = process.cpu_percent()
+            for i in range(7 if label else 0):
+                waits.append(respond(page, label, round(0.011 + i / 1000, 3)))
+                page.wait_for_timeout(700)
+            wait = f"{statistics.median(waits):.0f} ms" if waits else "no controls"
+            yield name.partition("?")[0] or "Home", f"{rate:.0f}", f"{busy:.0f}%", wait
+
+
+def large_inputs() -> Iterator[Row]:
+    yield "Large input", "To its first moving chart"
+    with visitor() as (page, address, _), tempfile.TemporaryDirectory() as folder:
+        visit(
+            page, f"{address}/Neural_network?hidden={','.join(['128'] * 10)}&size=5000&epochs=300"
+        )
+        yield (
+            "10 layers of 128, changed while it trains",
+            f"{respond(page, 'Learning rate', 0.0005) / 1000:.2f} s",
+        )
+        for name, rows, columns in [
+            ("Regression", 25_000, 20),
+            ("Regression", 100_000, 20),
+            ("Regression", 200_000, 20),
+            ("Neural_network", 100_000, 20),
+            ("Neural_network", 200_000, 30),
+        ]:
+            file = Path(folder) / f"{rows}.csv"
+            wide_table(rows, columns).round(4).to_csv(file, index=False)
+            visit(page, f"{address}/{name}?dataset=upload")
+            page.evaluate(TIME_RESPONSE, CHART)
+            began = time.perf_counter()
+            page.get_by_test_id("stSidebar").locator("input[type=file]").set_input_files(file)
+            page.evaluate("window.response")
+            yield f"{name}: upload {rows:,} × {columns}", f"{time.perf_counter() - began:.2f} s"
+        yield (
+            "The last of these, with another rate",
+            f"{respond(page, 'Learning rate', 0.002) / 1000:.2f} s",
+        )

@@ -1,0 +1,51 @@
+"""Timing, a server to time, and the table that the benchmarks print."""
+
+import contextlib
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+Row = tuple[str, ...]
+
+
+def fastest(work: dict[str, Callable[[], object]], repeats: int = 5) -> dict[str, float]:
+    """Each one's best time in seconds. They take turns, so that a slow spell hits all alike."""
+    best = dict.fromkeys(work, float("inf"))
+    for _ in range(repeats):
+        for name, job in work.items():
+            began = time.perf_counter()
+            job()
+            best[name] = min(best[name], time.perf_counter() - began)
+    return best
+
+
+@contextlib.contextmanager
+def server() -> Iterator[tuple[str, int]]:
+    """The app on a free port of this machine: its address and its process number."""
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    command = [sys.executable, "-c", "from gd.cli import main; main()", "--server.port", str(port)]
+    with subprocess.Popen(
+        [*command, "--server.headless=true"], cwd=ROOT, stdout=subprocess.DEVNULL
+    ) as process:
+        try:
+            for _ in range(300):
+                with contextlib.suppress(OSError), socket.create_connection(("127.0.0.1", port)):
+                    break
+                time.sleep(0.1)
+            yield f"http://127.0.0.1:{port}", process.pid
+        finally:
+            process.kill()
+
+
+def print_table(rows: Iterator[Row]) -> None:
+    """In Markdown. The first row is the heading."""
+    heading = next(rows)
+    print("\n| " + " | ".join(heading) + " |\n" + "|---" * len(heading) + "|")
+    for row in rows:
+        print("| " + " | ".join(row) + " |", flush=True)

@@ -1,0 +1,96 @@
+"""A real server on this machine, and a real Chromium to visit it."""
+
+import contextlib
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from urllib.parse import urlsplit
+
+import pytest
+
+NAMES = ("chromium", "chromium-browser", "google-chrome")
+
+
+@contextlib.contextmanager
+def serving(command, folder):
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    flags = ["--server.port", str(port), "--server.headless", "true"]
+    with subprocess.Popen([*command, *flags], cwd=folder) as server:
+        try:
+            for _ in range(600):
+                with contextlib.suppress(OSError), socket.create_connection(("127.0.0.1", port)):
+                    break
+                time.sleep(0.1)
+            yield f"http://127.0.0.1:{port}"
+        finally:
+            server.kill()
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    program = os.environ.get("GD_CHROMIUM") or next(filter(None, map(shutil.which, NAMES)), None)
+    if program is None:
+        pytest.skip("No Chromium on the PATH. Install it, or set GD_CHROMIUM to its program.")
+    from playwright.sync_api import expect, sync_playwright
+
+    expect.set_options(timeout=30_000)
+    with sync_playwright() as playwright:
+        flags = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
+        yield playwright.chromium.launch(executable_path=program, args=flags)
+
+
+FROM_CHECKOUT = [sys.executable, "-c", "from gd.cli import main; main()"]
+
+
+@pytest.fixture(scope="session")
+def server(chromium, root):
+    with serving(FROM_CHECKOUT, root) as address:
+        yield address
+
+
+@pytest.fixture
+def cold_server(chromium, root):
+    with serving(FROM_CHECKOUT, root) as address:
+        yield address
+
+
+@pytest.fixture
+def installed_server(chromium, tmp_path):
+    if not (command := os.environ.get("GD_INSTALLED")):
+        pytest.skip("Set GD_INSTALLED to a gd-lab command installed from a wheel, as .ci/run does.")
+    with serving([command], tmp_path) as address:
+        yield address
+
+
+@pytest.fixture
+def open_page(chromium):
+    """Open an address in a fresh browser. It may not reach past this machine, nor meet an error."""
+    contexts, faults = [], []
+
+    def block(route):
+        faults.append(f"asked for {route.request.url}")
+        route.abort()
+
+    def open_page(address, **options):
+        contexts.append(
+            chromium.new_context(**{"viewport": {"width": 1366, "height": 768}} | options)
+        )
+        page = contexts[-1].new_page()
+        page.route(lambda url: urlsplit(url).hostname != "127.0.0.1", block)
+        page.on("pageerror", lambda error: faults.append(str(error)))
+        page.goto(address)
+        page.locator("[data-testid=stVegaLiteChart] svg.marks").first.wait_for()
+        return page
+
+    yield open_page
+    faults += [
+        page.url for c in contexts for page in c.pages if page.get_by_test_id("stException").count()
+    ]
+    for context in contexts:
+        context.close()
+    assert not faults

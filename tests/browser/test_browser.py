@@ -1,0 +1,125 @@
+import re
+
+import pytest
+
+from gd.ui.frame import PAGES
+
+expect = pytest.importorskip("playwright.sync_api").expect
+
+CHART = "[data-testid=stVegaLiteChart] svg.marks"
+
+
+def pictures(page):
+    return page.locator(CHART).evaluate_all("charts => charts.map(chart => chart.innerHTML)")
+
+
+def scrub_to_end(page):
+    slider = page.get_by_role("slider", name="Frame")
+    slider.fill(slider.get_attribute("max"))
+    return page.locator(".readout").inner_text()
+
+
+def wait_until_all_differ(page, before):
+    page.wait_for_function(
+        "([selector, before]) => [...document.querySelectorAll(selector)]"
+        ".every((chart, i) => chart.innerHTML !== before[i])",
+        arg=[CHART, before],
+    )
+
+
+def test_a_deep_link_on_a_cold_server_plays_pauses_and_scrubs(cold_server, open_page):
+    page = open_page(f"{cold_server}/Neural_network?dataset=circles&optimizer=momentum&lr=0.03")
+    expect(page.locator(CHART)).to_have_count(3)
+    expect(page.get_by_role("spinbutton", name="Learning rate")).to_have_value("0.03")
+    page.get_by_label("Speed").select_option("0.25")
+    page.get_by_label("Restart").click()
+    wait_until_all_differ(page, pictures(page))
+
+    page.get_by_label("Pause", exact=True).click()
+    expect(page.get_by_role("button", name="Continue from step")).to_be_visible()
+    page.wait_for_timeout(500)
+    paused = pictures(page)
+    page.wait_for_timeout(300)
+    assert pictures(page) == paused
+
+    page.get_by_role("slider", name="Frame").fill("0")
+    expect(page.locator(".readout")).to_contain_text("Step 0 ")
+    page.keyboard.press("ArrowRight")
+    expect(page.locator(".readout")).to_contain_text("Step 1 ")
+    assert "Step 1,000" in scrub_to_end(page)
+    wait_until_all_differ(page, paused)
+
+
+def test_continuing_from_a_pause_is_marked_and_goes_into_the_link(server, open_page):
+    page = open_page(f"{server}/Neural_network")
+    page.get_by_role("slider", name="Frame").fill("100")
+    step = page.locator(".readout").inner_text().split()[1]
+    button = page.get_by_role("button", name=f"Continue from step {step}")
+    button.wait_for()
+    page.get_by_role("spinbutton", name="At rate").fill("0.003")
+    button.click()
+    expect(page.locator(CHART).last).to_contain_text("Adam 0.003")
+    expect(page).to_have_url(re.compile(f"changes={step}%3Aadam%3A0.003"))
+
+
+def test_a_click_sets_the_start_and_a_pause_shows_the_arithmetic(server, open_page):
+    page = open_page(f"{server}/Optimizers?surface=bowl&optimizer=search")
+    box = page.locator(CHART).first.bounding_box()
+    page.mouse.click(box["x"] + 0.9 * box["width"], box["y"] + 0.8 * box["height"])
+    expect(page).to_have_url(re.compile(r"start=[34][.\d]*%2C-[34]"))
+    page.get_by_role("slider", name="Frame").fill("2")
+    expect(page.get_by_text("the winner")).to_be_visible()
+
+
+def test_a_lesson_from_question_to_lab(server, open_page):
+    page = open_page(f"{server}/Lessons?lesson=cliff")
+    expect(page.locator(".readout")).to_contain_text("Make a prediction")
+    page.get_by_role("radio", name="Blow up").click()
+    expect(page.locator(".readout")).to_contain_text("Step")
+    page.get_by_text("Show the answer").click()
+    expect(page.get_by_text("2,923 steps")).to_be_visible()
+    page.get_by_role("link", name="Rate 0.0139").click()
+    expect(page.get_by_role("spinbutton", name="Learning rate")).to_have_value("0.0139")
+    expect(page.get_by_text("Diverged at step")).to_be_visible()
+
+
+def test_each_pages_link_gives_the_same_numbers_in_a_fresh_browser(server, cold_server, open_page):
+    for name in list(PAGES)[1:-1]:
+        page = open_page(f"{server}/{name}")
+        default = page.url
+        page.get_by_role("button", name="Examples").click()
+        page.get_by_test_id("stPopoverBody").get_by_test_id("stBaseButton-tertiary").locator(
+            "visible=true"
+        ).nth(2).click()
+        expect(page).not_to_have_url(default)
+        page.get_by_role("button", name="Share").click()
+        link = page.get_by_test_id("stCode").inner_text()
+        page.keyboard.press("Escape")
+        assert link.startswith(f"{server}/{name}?v=1&")
+        assert scrub_to_end(open_page(link.replace(server, cold_server))) == scrub_to_end(page)
+
+
+def test_an_uploads_names_show_as_text(server, open_page):
+    name = "**a** :smile: www.x.test [b](c) <i>d.e</i>"
+    page = open_page(f"{server}/Regression?dataset=upload")
+    file = {
+        "name": "t.csv",
+        "mimeType": "text/csv",
+        "buffer": f"{name};y\n1,5;2\n2,5;4\n4;7\n".encode(),
+    }
+    page.get_by_test_id("stSidebar").locator("input[type=file]").set_input_files(file)
+    expect(page.locator(CHART).first).to_contain_text(name)
+    table = page.get_by_test_id("stTable").last
+    assert name in table.inner_text().replace("\u2060", "")
+    assert table.locator("a, strong, i").count() == 0
+    page.get_by_role("button", name="Share").click()
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Predictions").click()
+    assert len(download.value.path().read_text().splitlines()) == 4
+
+
+def test_the_installed_command_serves_every_page_within_a_small_screen(installed_server, open_page):
+    for name in PAGES:
+        page = open_page(f"{installed_server}/{name}")
+        for part in page.locator(CHART).first, page.get_by_role("slider", name="Frame"):
+            expect(part).to_be_in_viewport(ratio=1)
