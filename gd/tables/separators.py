@@ -41,6 +41,8 @@ def find_separator(text: str) -> str:
     if not lines:
         return ","
     best = max(SEPARATORS, key=lambda separator: _score(lines, separator))
+    if best == "," and _are_decimal_commas(lines):
+        return max(SPACES, WIDE_SPACES, key=lambda separator: _score(lines, separator))
     if best in (",", ONE_COLUMN):
         _ask_if_one_number(text, lines)
     return best
@@ -80,6 +82,27 @@ def _score(lines: list[str], separator: str) -> float:
     # Rows that the separator does not split say nothing in its favour.
     score = (alike + widths.total() * quality / max(1, len(cells))) / len(rows)
     return score - _HANDICAP.get(separator, 0)
+
+
+def _are_decimal_commas(lines: list[str]) -> bool:
+    """`170,5 165,2` splits as evenly at its commas as at its space. The line above decides."""
+    first = next((index for index, line in enumerate(lines) if re.search(r"\d,\d", line)), 0)
+    rows = [line.split() for line in lines[first:]]
+    width, alike = Counter(map(len, rows)).most_common(1)[0]
+    kinds = {kind_of(cell) for row in rows for cell in row if "," in cell}
+    if width == 1 or 2 * alike <= len(rows) or kinds != {Kind.NUMBER}:
+        return False
+    above = lines[first - 1] if first else ""
+    if above.count(",") == lines[first].count(","):
+        return False
+    if len(above.split()) == width:
+        return True
+    raise AmbiguousTable(
+        f"The line {quoted(lines[first])} can be split at its commas, or at its spaces into "
+        "numbers with decimal commas.",
+        "separator",
+        {"commas": ",", "spaces": SPACES},
+    )
 
 
 def _ask_if_one_number(text: str, lines: list[str]) -> None:

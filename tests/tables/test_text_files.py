@@ -189,10 +189,25 @@ def test_short_row_between_spaces_is_not_shifted_left():
 
 
 @pytest.mark.parametrize(
+    ("text", "first_row"),
+    [
+        ("x y\n1,5 2,5\n3,5 4,5", [1.5, 2.5]),
+        ("x y\n170,5 165,2\n171,5 145,2", [170.5, 165.2]),
+        ("name x\nAnna 1,5\nBob 2,5", ["Anna", 1.5]),
+        ("x,y\n1 500,2 500\n3 000,4 500", [1500, 2500]),
+        ("the room,x\nRoom 1,5\nRoom 2,7", ["Room 1", 5]),
+    ],
+)
+def test_the_header_says_whether_spaces_or_commas_separate(text, first_row):
+    assert read(text).iloc[0].tolist() == first_row
+
+
+@pytest.mark.parametrize(
     ("text", "option", "place", "results"),
     [
         ("6,110\n5,527", "separator", "Line 1: '6,110'", {",": 6, "none": None}),
         ("x\n6,5\n5,25", "separator", "Line 2: '6,5'", {",": 6, "none": 6.5}),
+        ("170,5 165,2\n171,5 145,2", "separator", "'170,5 165,2'", {",": 170, " ": 170.5}),
         ("x;y\n6,110;1\n5,527;2", "decimal", "Line 2: '6,110'", {".": 6110, ",": 6.11}),
         ('x,y\n"6,110",1\n7,2', "decimal", "Line 2: '6,110'", {".": 6110, ",": 6.11}),
         ("x\ty\n1.200\t1\n850\t2", "decimal", "Line 2: '1.200'", {".": 1.2, ",": 1200}),
