@@ -146,10 +146,12 @@ def test_xor_works_by_default_and_bad_luck_gets_a_hint(seed):
     for activation in "relu", "tanh":
         small = gd.NetworkExperiment(dataset="xor4", hidden=(2,), activation=activation, seed=seed)
         fit = small.run()
-        assert fit.verdict.healthy == (fit.accuracy == 1), fit.verdict
-        if not fit.verdict.healthy:
-            assert fit.verdict.kind == Kind.STUCK
-            assert fit.experiment.changed(**fit.verdict.fixes[0].settings).run().accuracy == 1
+        if fit.accuracy == 1:
+            assert fit.verdict.healthy, fit.verdict
+            continue
+        hint = fit.verdict.fixes[0].settings
+        assert fit.experiment.changed(**hint).run().accuracy == 1
+        assert fit.verdict.kind == (Kind.IMPROVING if "epochs" in hint else Kind.STUCK)
 
 
 @pytest.mark.parametrize(("stretch", "shift"), [(1, 0), (1e-4, 0), (1e3, -50)])

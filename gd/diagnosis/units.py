@@ -88,7 +88,9 @@ def fading_signal(case: Learner) -> Verdict | None:
         f"is left at the first of {len(case.hidden)} hidden layers",
         fixes.fresh_weights(case) if case.first_spread < 0.3 else None,
         _use_relu(case),
-        fixes.rebuild(case, "Use two layers", hidden=case.hidden[:2]) if case.hidden[2:] else None,
+        fixes.rebuild(case, "Use two tanh layers", hidden=case.hidden[:2], activation="tanh")
+        if case.hidden[2:]
+        else None,
     )
 
 

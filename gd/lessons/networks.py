@@ -188,7 +188,14 @@ OVERFITTING = Lesson(
     2,
     {
         "32 units": NetworkExperiment(
-            size=80, flipped=0.15, validation=0.5, hidden=(32,), lr=0.03, batch_size=0, epochs=2000
+            size=80,
+            flipped=0.15,
+            validation=0.5,
+            hidden=(32,),
+            lr=0.02,
+            batch_size=0,
+            epochs=1500,
+            seed=6,
         )
     },
     _overfitting,

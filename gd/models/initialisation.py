@@ -1,4 +1,4 @@
-"""Where a network's weights start. Biases start at zero."""
+"""Where a network's parameters start."""
 
 import math
 from collections.abc import Callable
@@ -33,4 +33,7 @@ def initial_weights(network: Network, scheme: str, seed: int) -> Array:
     for layer in network.layers:
         inputs, outputs = layer.linear.inputs, layer.linear.outputs
         theta[layer.weight_part] = random.normal(mean, spread(inputs, outputs), inputs * outputs)
+        # With no biases a tanh network is an odd function, and is slow to learn an even one.
+        if layer is not network.layers[-1]:
+            theta[layer.bias_part] = random.normal(0, spread(inputs, outputs), outputs)
     return theta

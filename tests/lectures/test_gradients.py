@@ -1,6 +1,7 @@
 """Difference quotients and the line's gradient, against calculus and the lecture's figures."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -51,9 +52,12 @@ def test_the_round_off_line_runs_through_the_errors_of_tiny_nudges():
     assert 0.1 < np.median(slope.error("forward", h) / slope.round_off(h)) < 1
 
 
-def test_the_quotients_disagree_at_a_corner():
-    slope = GradientsExperiment(function="abs(x)", x=0).prepare().slope
+def test_the_quotients_disagree_at_a_corner_so_no_exact_slope_is_claimed_there():
+    beside = GradientsExperiment(function="abs(x)", x=1).prepare().slope
+    slope = replace(beside, point=np.zeros(1))
     assert (slope.estimate("forward", 1e-5), slope.estimate("central", 1e-5)) == (1, 0)
+    with pytest.raises(ValueError, match="corner"):
+        GradientsExperiment(function="abs(x)", x=0).prepare()
 
 
 def test_there_is_no_slope_where_there_is_no_curve():
