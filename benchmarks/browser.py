@@ -28,16 +28,17 @@ COUNT_FRAMES = """([selector, seconds]) => new Promise(done => {
   });
 })"""
 
-# From the next key or click, until a new run has passed its first frame and a chart has redrawn.
+# From the next key or click, until a chart keeps redrawing under a new run.
 TIME_RESPONSE = """selector => {
   const bar = () => [...document.querySelectorAll('.st-key-play_bar *')]
     .map(node => node.shadowRoot?.querySelector('.bar')).find(Boolean);
   const before = bar().dataset.run;
   window.response = new Promise(done => {
-    let began, redrawn = false;
+    let began, redrawn = false, looks = 0;
+    setTimeout(() => done(NaN), 20000);
     for (const event of ['keydown', 'pointerup', 'change'])
       addEventListener(event, () => began ??= performance.now(), {capture: true, once: true});
-    const playing = () => bar()?.dataset.run !== before && bar()?.dataset.frame > 0;
+    const playing = () => bar() && bar().dataset.run !== before && ++looks > 2;
     new MutationObserver(changes => {
       redrawn ||= playing() && changes.some(change => change.target.closest?.(selector));
     }).observe(document.body, {subtree: true, attributes: true});
@@ -83,7 +84,7 @@ def pages() -> Iterator[Row]:
         "Regression": "Learning rate",
     }
     controls |= {
-        "Backpropagation": "Target y",
+        "Backpropagation?part=training": "Learning rate",
         "Neural_network": "Learning rate",
         "Lessons?lesson=xor": None,
     }

@@ -31,7 +31,10 @@ def server() -> Iterator[tuple[str, int]]:
         port = probe.getsockname()[1]
     command = [sys.executable, "-c", "from gd.cli import main; main()", "--server.port", str(port)]
     with subprocess.Popen(
-        [*command, "--server.headless=true"], cwd=ROOT, stdout=subprocess.DEVNULL
+        [*command, "--server.headless=true"],
+        cwd=ROOT,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
     ) as process:
         try:
             for _ in range(300):

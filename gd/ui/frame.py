@@ -7,6 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+import pyarrow as pa
 import streamlit as st
 from streamlit.errors import StreamlitPageNotFoundError
 from threadpoolctl import threadpool_limits
@@ -45,8 +46,11 @@ def page_link(name: str, label: str | None = None, query: dict[str, str] | None 
 
 
 @cache
-def _settle_in() -> None:
+def _settle_in(name: str) -> None:
+    """Once for each page, after it has first run and so has imported all that it needs."""
     threadpool_limits(1)  # one visitor's matrix must not take both cores from the others
+    pa.set_memory_pool(pa.system_memory_pool())  # Arrow's own pool hoards memory for each thread
+    gc.collect()
     gc.freeze()  # Streamlit collects garbage after every run; spare it the imported modules
 
 
@@ -54,7 +58,6 @@ def _settle_in() -> None:
 def page(name: str) -> Iterator[None]:
     title = f"{PAGES[name].title} · GD Lab" if name else "GD Lab"
     st.set_page_config(title, "📉", layout="wide")
-    _settle_in()
     with TURNS.turn():
         if "present" in st.query_params and "link" not in st.session_state:
             st.session_state["presented"] = []
@@ -62,4 +65,7 @@ def page(name: str) -> Iterator[None]:
         with st.container(horizontal=True, gap="xxsmall", key="navigation"):
             for other in PAGES:
                 page_link(other)
-        yield
+        try:
+            yield
+        finally:
+            _settle_in(name)

@@ -78,7 +78,7 @@ class Job:
         """`measure` for every frame, a few at a time. A growing run measures only its new ones."""
         known = self._by_frame.setdefault(name, {})
         new = np.flatnonzero([step not in known for step in steps.tolist()])
-        at_once = int(np.clip(50_000 // thetas.shape[-1], 1, 60))
+        at_once = int(np.clip(50_000 // thetas.shape[-1], 1, 20))
         for first in range(0, len(new), at_once):
             TURNS.give_way(is_long=self.spent > SHORT)
             part = new[first : first + at_once]

@@ -1,6 +1,6 @@
 """Regions of a grid as SVG paths: far smaller to send, and faster to draw, than its cells."""
 
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
@@ -24,8 +24,9 @@ def regions(fields: Array, levels: Any, resolution: int) -> Array:
     tall = np.full((len(tiles) * (side + 1) + 1, side + 2), OUTSIDE)
     tall[1:].reshape(-1, side + 1, side + 2)[:, :side, 1:-1] = np.clip(tiles, -1e20, 1e20)
     tall[np.isnan(tall)] = OUTSIDE
+    x, y = _coordinates(*tall.shape)
     tracer: Any = contour_generator(
-        z=tall, line_type=LineType.ChunkCombinedOffset, corner_mask=False
+        x, y, tall, line_type=LineType.ChunkCombinedOffset, corner_mask=False
     )
     paths = np.empty((len(tiles), len(levels)), object)
     for i, level in enumerate(levels):
@@ -34,6 +35,11 @@ def regions(fields: Array, levels: Any, resolution: int) -> Array:
             "M0 0" if points is None else _spell(points, starts, len(tiles), side, resolution)
         )
     return paths.reshape(*fields.shape[:-2], len(levels))
+
+
+@lru_cache(maxsize=4)
+def _coordinates(rows: int, columns: int) -> tuple[Array, ...]:
+    return np.meshgrid(np.arange(columns, dtype=float), np.arange(rows, dtype=float))
 
 
 def _spell(points: Any, starts: Any, tiles: int, side: int, resolution: int) -> list[str]:

@@ -123,7 +123,10 @@ def _layer(name: str, outline: LayerOutline, zoom: float) -> alt.Chart:
     }:
         if outline.mark != "line":
             style[column] = alt.ExprRef(f"datum.{column}")
-    chart = getattr(chart, f"mark_{outline.mark}")(**{"clip": True} | style)
+    # A browser composites each mark that has an `opacity` on its own, at many times the cost.
+    opacity = style.pop("opacity", 1)
+    defaults = {"clip": True, "opacity": 1, "fillOpacity": opacity, "strokeOpacity": opacity}
+    chart = getattr(chart, f"mark_{outline.mark}")(**defaults | style)
 
     channels: dict[str, Any] = {c: f"{c}:Q" for c in ("x2", "y2") if c in outline.columns}
     if outline.mark == "line":

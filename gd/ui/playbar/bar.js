@@ -71,7 +71,9 @@ export default function ({ parentElement: root, data, setStateValue }) {
     const seconds = Math.max(0, Math.min(now - before, 100)) / 1000;
     before = now;
     if (clock.playing) {
-      clock.at += seconds * data.rate * Number(speed.value);
+      // Near one frame a refresh, take exactly one: jitter would repeat some and skip others.
+      const frames = seconds * data.rate * Number(speed.value);
+      clock.at += Math.abs(frames - 1) < 0.25 ? 1 : frames;
       if (clock.at >= last && !data.loop) {
         clock.at = last;
         clock.playing = data.growing;
