@@ -22,6 +22,19 @@ def visit(root):
 
 
 @pytest.fixture
+def pause(monkeypatch):
+    """From now on, the play bar says that it is paused this share of the way through the run."""
+
+    def pause(share):
+        def play_bar(run, readouts, report, **options):
+            return round(share * (len(readouts) - 1)) if report else None
+
+        monkeypatch.setattr("gd.ui.views.stage.play_bar", play_bar)
+
+    return pause
+
+
+@pytest.fixture
 def healthy():
     """Assert that a page has no traceback, and that each chart has axes and something to draw."""
 

@@ -49,7 +49,7 @@ def draw(kind, chance):
 
 @pytest.mark.parametrize("page", PAGES)
 @pytest.mark.parametrize("trial", range(TRIALS))
-def test_random_settings(page, trial, visit, healthy):
+def test_random_settings(page, trial, visit, healthy, pause):
     chance, declared = random.Random(f"{page} {trial}"), Settings.by_page[page].declared()
     query = {
         key: draw(setting.kind, chance)
@@ -59,6 +59,8 @@ def test_random_settings(page, trial, visit, healthy):
     query |= {key: chance.choice(values) for key, values in SHORT.items() if key in declared}
     print(query)
     app = healthy(visit(page, **query))
+    pause(chance.choice([0, 0.5, 1]))
+    healthy(app.run())
     for views in app.segmented_control:
         if views.key.startswith("deeper"):
             healthy(views.set_value(chance.choice(views.options)).run())

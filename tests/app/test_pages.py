@@ -118,6 +118,15 @@ def test_train_further_leaves_the_past_alone(visit, shown):
     assert np.array_equal(after.update_at(before.steps).theta, before.theta)
 
 
+@pytest.mark.parametrize("optimizer", OPTIMIZERS)
+def test_a_pause_shows_each_optimizers_own_numbers(optimizer, visit, healthy, shown, pause):
+    pause(0.1)
+    app = healthy(visit("Optimizers", optimizer=optimizer, surface="rosenbrock", steps=50))
+    step = next(box.value for box in app.number_input if box.label == "From step")
+    arrived = shown(app, "Optimizers").run.path[step + 1][0]
+    assert rf"= {arrived:.5g}\end" in app.tabs[0].latex[0].value
+
+
 def test_a_long_run_arrives_whole(visit, healthy, shown):
     app = healthy(visit("Neural_network", epochs=2500))
     assert shown(app, "Neural_network").run.steps == 25_000

@@ -75,7 +75,7 @@ def arithmetic(race: Race, key: str, update: Update) -> None:
         trials = race.terrain.sign * update.after["trials"]
         outcomes = [
             (f"{value:.6g}" if np.isfinite(value) else "undefined")
-            + (" ✓ the winner" * (size == update.after["size"][0]))
+            + (" ✓ the winner" if size == update.after["size"][0] else "")
             for size, value in zip(optimizer.sizes, trials, strict=True)
         ]
         show.table(

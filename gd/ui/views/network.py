@@ -76,15 +76,25 @@ def go_on(lab: Lab, paused_at: int | None) -> None:
             help="The optimizer from here on.",
         )
         rate = rate if key == current else experiment.suited_rate(key)
-        rate = st.number_input(
-            "At rate", value=rate, width=130, help="The rate from here on.", **number_options(RATE)
+        typed = f"go_on_{key}_{rate}"
+        st.number_input(
+            "At rate",
+            value=rate,
+            key=typed,
+            width=130,
+            help="The rate from here on.",
+            **number_options(RATE),
         )
+
+        def branch() -> None:
+            # The rate is read at the click, which may be the very thing that enters it.
+            change = (paused_at, key, st.session_state[typed])
+            lab.choices.extend(paused_at, changes=(*earlier, change))
+
         st.button(
             f"Continue from step {paused_at:,}",
             type="primary",
-            on_click=lab.choices.extend,
-            args=[paused_at],
-            kwargs={"changes": (*earlier, (paused_at, key, rate))},
+            on_click=branch,
             help="Keep this frame's weights, and train on with these settings.",
         )
     elif lab.job.done and run.status == "max_steps":
