@@ -23,6 +23,9 @@ with frame.page(""):
         show.chart(scene.figures[0])
     with ways_in:
         st.caption("Three optimizers look for the lowest point, knowing only the slope underfoot.")
+        st.markdown(
+            " &ensp; ".join(f':color[●]{{foreground="{c.colour}"}} {c.name}' for c in scene.curves)
+        )
         for name, page in list(frame.PAGES.items())[1:]:
             with st.container(border=True, horizontal=True, vertical_alignment="center"):
                 frame.page_link(name, f"**{page.title}** →")

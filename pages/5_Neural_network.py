@@ -25,7 +25,7 @@ with frame.page("Neural_network"):
         show.chart(scene.figures[0])
     with diagram:
         show.chart(scene.figures[1])
-        if lab.result.problem.validation:
+        if lab.result.problem.validation and scene.has_points:
             view_toggle(
                 "Show validation points",
                 "with_validation",
@@ -46,10 +46,11 @@ with frame.page("Neural_network"):
         "Other seeds": lambda: compare.seeds_view(lab, scene),
         "Curvature": lambda: inside.sharpness_view(lab),
     }
-    if (lab.experiment.dataset, lab.experiment.target) == (
-        "digits",
-        "digit",
-    ) and lab.result.classes:
+    if (
+        lab.experiment.dataset == "digits"
+        and lab.experiment.target == "digit"
+        and lab.result.classes
+    ):
         views = {"The digits": lambda: digits.digits_view(lab, paused)} | views
     stage.deeper(lab, views)
     data_controls.data_notes(lab, scene.note)

@@ -135,6 +135,8 @@ class NetworkExperiment(DataExperiment):
             marks=chosen.marks(start, steps, for_playback).union(changes),
             loss_scale=float(problem.target.spread[0] ** (1 if chosen.loss == "absolute" else 2)),
         )
+        if not plan.exact and any(successor.searches for successor in changes.values()):
+            raise SettingError("changes", "A step-size search needs a full batch and no dropout.")
         if self.early_stopping:
             plan = replace(plan, patience=Patience(objective.held_out_loss, self.early_stopping, 1))
         return Fit(chosen.settled(descent), problem, objective, Run(plan))

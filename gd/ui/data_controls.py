@@ -3,13 +3,13 @@
 import streamlit as st
 
 from gd.datasets import DATASETS
-from gd.tables import MAX_BYTES, MAX_FEATURES, MAX_ROWS
+from gd.tables.limits import MAX_BYTES, MAX_FEATURES, MAX_ROWS, MEGABYTE
 from gd.ui import show
 from gd.ui.controls import control, fold, offered, widget
 from gd.ui.lab import Lab
 
 LIMITS = (
-    f"CSV, TSV, text or xlsx, up to {MAX_BYTES // 10**6} MB, {MAX_ROWS:,} rows and "
+    f"CSV, TSV, text or xlsx, up to {MAX_BYTES // MEGABYTE} MB, {MAX_ROWS:,} rows and "
     f"{MAX_FEATURES} features. Only you can see it, and no copy is kept."
 )
 

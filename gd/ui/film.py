@@ -49,3 +49,4 @@ class Scene(NamedTuple):
     curves: list[Curve]
     loss_title: str
     note: str = ""
+    has_points: bool = True  # a confusion matrix has none

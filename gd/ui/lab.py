@@ -11,7 +11,7 @@ from gd.kinds import SettingError
 from gd.ui import show
 from gd.ui.choices import Choices
 from gd.ui.jobs import Job, job_for, share
-from gd.ui.uploads import Uploads
+from gd.ui.uploads import AwaitedFile, Uploads
 
 FIRST_SLICE = 0.3  # seconds of training before a long run first shows
 
@@ -53,7 +53,10 @@ class Lab:
         """Say what could not be done."""
         for complaint in self.choices.complaints:
             st.warning(show.plain(complaint), icon=":material/link_off:")
-        if self.refusal:
+        if isinstance(self.refusal, AwaitedFile):
+            waiting = f"{show.plain(self.refusal)} Until then, this is another run."
+            st.info(waiting, icon=":material/upload:")
+        elif self.refusal:
             show.problem(self.refusal)
             st.caption("Meanwhile, this is the last run that could be made.")
 

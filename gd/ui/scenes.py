@@ -50,7 +50,9 @@ def _fit_scene(job: Job, staging: Staging) -> Scene:
     parts = [[f"Step {step:,}" for step in film.steps.tolist()]]
     if per_epoch > 1:
         parts.append([f"epoch {step // per_epoch:,}" for step in film.steps.tolist()])
-    parts.append([f"loss {loss:,.{7 if is_linear else 4}g}" for loss in film.losses.tolist()])
+    parts.append(
+        [f"loss {loss:,.{7 if is_linear or loss > 1e3 else 4}g}" for loss in film.losses.tolist()]
+    )
     if film.returns_to_best:
         parts[0][-1] = f"Kept the best, from step {film.steps[-1]:,}"
     if objective.validation:
@@ -75,7 +77,8 @@ def _fit_scene(job: Job, staging: Staging) -> Scene:
             ]
         )
 
-    if fit.classes and (columns > 2 or len(fit.classes) > 8):
+    has_points = not (fit.classes and (columns > 2 or len(fit.classes) > 8))
+    if not has_points:
         picture, most = data.confusion_figure(fit.classes, actual, answers, rows), fit.rows
     elif columns == 1:
         picture, most = (data.probability_figure if fit.classes else data.line_figure)(
@@ -93,7 +96,8 @@ def _fit_scene(job: Job, staging: Staging) -> Scene:
 
     title = objective.criterion.label + (" + penalty" if objective.l1 or objective.l2 else "")
     readouts = [" · ".join(row) for row in zip(*parts, strict=True)]
-    return Scene(film.steps, readouts, figures, curves, title, _what_is_left_out(fit, most))
+    note = _what_is_left_out(fit, most)
+    return Scene(film.steps, readouts, figures, curves, title, note, has_points)
 
 
 def _what_is_left_out(fit: Fit, most_drawn: int) -> str:

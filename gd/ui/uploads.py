@@ -16,6 +16,10 @@ from gd.ui.choices import Choices
 from gd.ui.jobs import Job
 
 
+class AwaitedFile(SettingError):
+    """No mistake: the visitor has yet to bring the table."""
+
+
 @dataclass(frozen=True)
 class Upload:
     name: str
@@ -98,7 +102,7 @@ class Uploads:
             current.settings()["reading"],
         ):
             return current.table
-        raise SettingError(
+        raise AwaitedFile(
             "dataset",
             f"This experiment needs the file {asked.file!r}. Upload it in the sidebar."
             if asked.file

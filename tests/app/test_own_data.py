@@ -27,7 +27,7 @@ def test_a_link_names_the_file_but_no_other_visitor_gets_it(visit, healthy, show
         for key, value in owner.query_params.items()
     }
     stranger = healthy(visit("Regression", **link))
-    assert "mine.csv" in stranger.error[0].value
+    assert "mine.csv" in stranger.info[0].value
     assert shown(stranger, "Regression").experiment.dataset == "penguins"
     assert all(job.table is None for job in jobs._shared.values())
     assert (

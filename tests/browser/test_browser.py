@@ -50,6 +50,15 @@ def test_a_deep_link_on_a_cold_server_plays_pauses_and_scrubs(cold_server, open_
     wait_until_all_differ(page, paused)
 
 
+def test_the_loss_curve_gives_exact_values_on_hover(server, open_page):
+    page = open_page(f"{server}/Regression?dataset=line20&scaling=false&optimizer=sgd&lr=0.01")
+    page.get_by_role("slider", name="Frame").fill("20")
+    unseen = page.locator(CHART).last.locator('.role-mark path[fill-opacity="0"][d^="M4"]').last
+    place = unseen.evaluate("mark => mark.getBoundingClientRect().toJSON()")
+    page.mouse.move(place["x"] + place["width"] / 2, place["y"] + place["height"] / 2)
+    expect(page.locator("#vg-tooltip-element")).to_contain_text(re.compile(r"Step \d.* \d\.\d{5}"))
+
+
 def test_continuing_from_a_pause_is_marked_and_goes_into_the_link(server, open_page):
     page = open_page(f"{server}/Neural_network")
     page.get_by_role("slider", name="Frame").fill("100")

@@ -73,7 +73,7 @@ def build_spec(outline: Outline, large: bool) -> dict[str, Any]:
         # Pictures scale alike in both directions, so a plot that holds one must be square.
         {"name": "height", "expr": "width" if outline.square else str(outline.height * zoom**0.5)},
     ]
-    padding = {"top": 6, "right": 8, "bottom": 2, "left": 2}
+    padding = {"top": 6, "right": 8 * zoom**2, "bottom": 2, "left": 2}
     return spec | {"autosize": {"type": "fit-x", "contains": "padding"}, "padding": padding}
 
 

@@ -28,7 +28,8 @@ def network_settings(lab: Lab) -> None:
         for key in ("epochs", "batch_size", "l1", "l2", "dropout", "early_stopping"):
             if not (searches and key in ("batch_size", "dropout")):
                 control(lab, key)
-        st.caption(f"Work limit: steps × weights × (batch size + 32) is at most {MAX_WORK:.0e}.")
+        if offered("epochs"):
+            st.caption(f"Work limit: steps × weights × (batch size + 32) ≤ {MAX_WORK:.0e}.")
 
 
 def _layers(lab: Lab) -> None:
