@@ -60,6 +60,14 @@ async def hold_class(address: str, page: str, query: str, at_once: bool, busy: b
     return waits
 
 
+def with_helper(process: psutil.Process) -> list[psutil.Process]:
+    return [process, *process.children(recursive=True)]
+
+
+def spent(process: psutil.Process) -> float:
+    return sum(sum(p.cpu_times()[:2]) for p in with_helper(process))
+
+
 def classes() -> Iterator[Row]:
     yield f"{VIEWERS} viewers", "Median", "p95", "Server CPU", "Memory at the end"
     for name, page, query, at_once, busy in [
@@ -74,12 +82,12 @@ def classes() -> Iterator[Row]:
                 attend(address, page, query.replace("vanishing", "xor"), [0], [])
             )  # imports
             process = psutil.Process(pid)
-            process.cpu_percent()
+            before, began = spent(process), time.perf_counter()
             waits = asyncio.run(hold_class(address, page, query, at_once, busy))
             times = (f"{wait:.2f} s" for wait in np.percentile(waits, [50, 95]))
             yield (
                 name,
                 *times,
-                f"{process.cpu_percent():.0f}%",
-                f"{process.memory_info().rss / 1e6:.0f} MB",
+                f"{(spent(process) - before) / (time.perf_counter() - began):.0%}",
+                f"{sum(p.memory_full_info().pss for p in with_helper(process)) / 1e6:.0f} MB",
             )

@@ -36,11 +36,13 @@ def main() -> None:
         action="store_true",
         help="let other machines on this network connect, and print their address",
     )
-    parser.add_argument("--server.port", dest="port", type=int, default=8501, help="the port")
+    parser.add_argument("--server.port", dest="port", type=int, help="the port")
     options, for_streamlit = parser.parse_known_args()
-    flags = ["--server.address=127.0.0.1", f"--server.port={options.port}"]
+    # The students' address must be known beforehand. Otherwise Streamlit finds a free port.
+    port = options.port or (8501 if options.classroom else None)
+    flags = ["--server.address=127.0.0.1", *[f"--server.port={port}"] * bool(port)]
     if options.classroom:
-        links = " or ".join(f"http://{address}:{options.port}" for address in network_addresses())
+        links = " or ".join(f"http://{address}:{port}" for address in network_addresses())
         print(f"Students open {links}" if links else "This machine is on no network.", flush=True)
         # Streamlit's own greeting would ask a site on the internet for this machine's address.
         flags += ["--server.address=0.0.0.0", "--logger.hideWelcomeMessage=true"]

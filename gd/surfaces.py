@@ -48,14 +48,29 @@ class Surface:
         return self.objective.loss(np.pad(points, [(0, 0), (0, 0), (0, len(self.start) - 2)]))
 
 
+class Ravine(Objective):
+    """Curvature 1 along the floor and `condition` across it, turned by `angle` degrees."""
+
+    quadratic = True
+
+    def __init__(self, condition: float, angle: float) -> None:
+        cos, sin = math.cos(math.radians(angle)), math.sin(math.radians(angle))
+        self.turn, self.bends = np.array([[cos, -sin], [sin, cos]]), np.array([1.0, condition])
+        self.latex = rf"\tfrac12 (u^2 + {condition:g}\,v^2),\quad (u, v) = (x, y)"
+        self.latex += rf"\text{{ turned by }}{angle:g}^\circ"
+
+    def loss(self, theta: Array, batch: Batch | None = None) -> Array:
+        return np.square(theta @ self.turn) @ self.bends / 2
+
+    def gradient(self, theta: Array, batch: Batch | None = None) -> Array:
+        return (theta @ self.turn * self.bends) @ self.turn.T
+
+
 def ravine(condition: float, angle: float) -> Surface:
-    """Curvature 1 along the floor and `condition` across it. The start turns with it."""
-    cos, sin = math.cos(math.radians(angle)), math.sin(math.radians(angle))
-    formula = Formula(f"(({cos!r}x + {sin!r}y)^2 + {condition!r}({cos!r}y - {sin!r}x)^2) / 2")
-    formula.latex = rf"\tfrac12 (u^2 + {condition:g}\,v^2),\quad (u, v) = (x, y)"
-    formula.latex += rf"\text{{ turned by }}{angle:g}^\circ"
-    start = (-4 * cos - 1.5 * sin, -4 * sin + 1.5 * cos)
-    return Surface(formula, Window.square(5), start, ((0, 0),))
+    """The start turns with the ravine."""
+    objective = Ravine(condition, angle)
+    start = objective.turn @ [-4, 1.5]
+    return Surface(objective, Window.square(5), tuple(start.tolist()), ((0, 0),))
 
 
 def typed(formula: str, half_width: float) -> Surface:

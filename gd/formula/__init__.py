@@ -27,7 +27,8 @@ class Formula(Objective):
 
     def _forward(self, theta: Array) -> tuple[list[Any], list[list[Any]]]:
         """The value of each variable and step, and the arguments that each step was given."""
-        values, given = [theta[..., i] for i in range(self.dimensions)], []
+        # For one point, [()] gives plain numbers, whose arithmetic is far faster than an array's.
+        values, given = [theta[..., i][()] for i in range(self.dimensions)], []
         for operation, inputs in self.steps:
             given.append([values[i] if isinstance(i, int) else i for i in inputs])
             values.append(operation.value(*given[-1]))

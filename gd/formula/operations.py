@@ -1,5 +1,6 @@
 """Everything that a formula may do, each with its derivative beside it."""
 
+import operator
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -17,9 +18,9 @@ def _function(value: Callable[..., Any], slope: Callable[..., Any], name: str) -
 
 
 OPERATORS = {
-    "+": Operation(np.add, (lambda a, b, y: 1.0, lambda a, b, y: 1.0), "{} + {}"),
-    "-": Operation(np.subtract, (lambda a, b, y: 1.0, lambda a, b, y: -1.0), "{} - {}"),
-    "*": Operation(np.multiply, (lambda a, b, y: b, lambda a, b, y: a), r"{} \cdot {}"),
+    "+": Operation(operator.add, (lambda a, b, y: 1.0, lambda a, b, y: 1.0), "{} + {}"),
+    "-": Operation(operator.sub, (lambda a, b, y: 1.0, lambda a, b, y: -1.0), "{} - {}"),
+    "*": Operation(operator.mul, (lambda a, b, y: b, lambda a, b, y: a), r"{} \cdot {}"),
     "/": Operation(
         np.divide, (lambda a, b, y: np.divide(1, b), lambda a, b, y: -y / b), r"\frac{{{}}}{{{}}}"
     ),
@@ -31,8 +32,8 @@ OPERATORS = {
         ),
         "{{{}}}^{{{}}}",
     ),
-    "square": Operation(np.square, (lambda a, y: a + a,), "{{{}}}^2"),
-    "negate": Operation(np.negative, (lambda a, y: -1.0,), "-{}"),
+    "square": Operation(lambda a: a * a, (lambda a, y: a + a,), "{{{}}}^2"),
+    "negate": Operation(operator.neg, (lambda a, y: -1.0,), "-{}"),
 }
 
 FUNCTIONS = {

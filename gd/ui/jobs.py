@@ -4,7 +4,7 @@ import hashlib
 import threading
 import time
 from collections.abc import Callable, Hashable, Iterable
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -26,6 +26,12 @@ def progress_of(runs: Iterable[Run]) -> float:
     return float(np.mean(shares or 1.0))
 
 
+class Work(NamedTuple):
+    result: Any
+    spent: float
+    kept: dict[Hashable, Any]
+
+
 class Job:
     """Whoever is looking at a job advances it, so a class that opens one link computes it once."""
 
@@ -33,11 +39,15 @@ class Job:
         self.asked, self.table = asked, table
         self.result = asked.prepare(table)
         self.name = hashlib.sha256(repr(self.result.experiment).encode()).hexdigest()[:16]
-        self.runs: list[Run] = list(getattr(self.result, "runs", {}).values())
         self.spent = 0.0
         self.lock = threading.RLock()
+        self.building = threading.RLock()  # held for long, so take it with TURNS.holding
         self._kept: LRUCache[Hashable, Any] = LRUCache(16)
         self._by_frame: dict[Hashable, dict[int, Array]] = {}
+
+    @property
+    def runs(self) -> list[Run]:
+        return list(getattr(self.result, "runs", {}).values())
 
     @property
     def done(self) -> bool:
@@ -60,17 +70,28 @@ class Job:
                 if runs is None:
                     self._kept.clear()
 
+    def work(self) -> Work:
+        return Work(self.result, self.spent, dict(self._kept))
+
+    def adopt(self, work: Work) -> None:
+        """Take over what another process has computed of the same experiment."""
+        with self.lock:
+            self.result, self.spent = work.result, work.spent
+            self._kept.update(work.kept)
+
     def keep(self, name: Hashable, build: Callable[[], Kept]) -> Kept:
         """What `build` gives, built once for as long as the runs stand where they do."""
         with self.lock:
             if name in self._kept:
                 return self._kept[name]
-            spent = self.spent
-        built = build()
-        with self.lock:
-            if self.done or spent == self.spent:
-                self._kept[name] = built
-        return built
+        with TURNS.holding(self.building):
+            with self.lock:
+                built, spent = self._kept.get(name), self.spent  # another visitor may have built it
+            built = build() if built is None else built
+            with self.lock:
+                if self.done or spent == self.spent:
+                    self._kept[name] = built
+            return built
 
     def each_frame(
         self, name: Hashable, steps: Array, thetas: Array, measure: Callable[[Array], Array]

@@ -10,10 +10,9 @@ from gd.experiments.sharing import from_query, to_query
 from gd.kinds import SettingError
 from gd.ui import show
 from gd.ui.choices import Choices
+from gd.ui.helper import HELPER
 from gd.ui.jobs import Job, job_for, share
 from gd.ui.uploads import AwaitedFile, Uploads
-
-FIRST_SLICE = 0.3  # seconds of training before a long run first shows
 
 
 class Lab:
@@ -28,12 +27,11 @@ class Lab:
         self.refusal: ValueError | None = None
         self._follow_link()
         self.job = self.choices.job = self._start()
+        HELPER.begin(self.job)
         self.result = self.job.result
         self.experiment = self.result.experiment
         if not self.refusal:
             self._write_link()
-        if not self.job.spent:
-            self.job.advance(FIRST_SLICE)
 
     def value(self, key: str) -> Any:
         """What a control shows: the visitor's word if it was refused, else what is being run."""

@@ -1,15 +1,22 @@
 """A lesson's runs on one stage: a picture for each, and one chart that compares them."""
 
+import math
+import threading
+from functools import cache
 from typing import NamedTuple
 
+import pandas as pd
+
 from gd.experiments import BackpropExperiment, GradientsExperiment
-from gd.lessons import Lesson
+from gd.experiments.settings import Settings
+from gd.lessons import LESSONS, Lesson
 from gd.ui.charts.curves import Curve, curves_figure
 from gd.ui.charts.figure import PALETTE, Figure
 from gd.ui.film import Scene
 from gd.ui.jobs import Job
 from gd.ui.scenes import Staging, scene_of
-from gd.ui.views.backprop_scene import STEPS_A_SECOND, backprop_scene
+from gd.ui.turns import TURNS
+from gd.ui.views.backprop_scene import STEPS_A_SECOND, backprop_scene, checks_table
 from gd.ui.views.gradients_scene import gradients_scene
 
 
@@ -19,22 +26,50 @@ class LessonScene(NamedTuple):
     figures: list[Figure]
     widths: list[int]  # of the columns
     rate: float | None = None
+    checks: pd.DataFrame | None = None  # of every gradient, shown beside the figures
 
 
-def lesson_scene(lesson: Lesson, jobs: list[Job]) -> LessonScene:
+class Staged(NamedTuple):
+    """All that the page shows. It is far smaller than the runs, so every lesson's is kept."""
+
+    scene: LessonScene
+    answer: str
+    experiments: list[Settings]  # with every open choice made
+
+
+_LOCKS = {key: threading.RLock() for key in LESSONS}
+
+
+def staged(key: str) -> Staged:
+    """A class that opens a lesson at once waits for one computation."""
+    with TURNS.holding(_LOCKS[key]):
+        return _stage(key)
+
+
+@cache
+def _stage(key: str) -> Staged:
+    lesson = LESSONS[key]
+    jobs = [Job(experiment) for experiment in lesson.experiments.values()]
+    for job in jobs:
+        job.advance(math.inf)
+    results = [job.result for job in jobs]
+    return Staged(_scene(lesson, jobs), lesson.answer(*results), [r.experiment for r in results])
+
+
+def _scene(lesson: Lesson, jobs: list[Job]) -> LessonScene:
     if isinstance(jobs[0].asked, GradientsExperiment):
         scene = gradients_scene(jobs[0])
         return LessonScene(scene.readouts, ["The secant", "Its error"], scene.figures, [1, 1])
     if isinstance(jobs[0].asked, BackpropExperiment):
         scene = backprop_scene(jobs[0])
-        return LessonScene(
-            scene.readouts, ["Both passes"], scene.figures[:1], [1, 1], STEPS_A_SECOND
-        )
+        figures, checks = scene.figures[:1], checks_table(jobs[0])
+        return LessonScene(scene.readouts, ["Both passes"], figures, [1, 1], STEPS_A_SECOND, checks)
 
     span = max(run.steps for job in jobs for run in job.runs)
     own_colours = len(jobs) == 1 or len(jobs[0].runs) > 1
+    staging = Staging(span=span, with_model=lesson.picture > 0)
     scenes = [
-        scene_of(job, Staging(span=span, colour=None if own_colours else colour))
+        scene_of(job, staging._replace(colour=None if own_colours else colour))
         for job, colour in zip(jobs, PALETTE, strict=False)
     ]
     curves = _all_curves(lesson, scenes) if own_colours else _one_each(lesson, jobs, scenes)

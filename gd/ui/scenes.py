@@ -26,6 +26,7 @@ class Staging(NamedTuple):
     """How a run is shown."""
 
     with_validation: bool = True  # whether the validation points are drawn
+    with_model: bool = True  # whether the network, or the path over the contours, is drawn
     span: int = 0  # the steps of the longest run that plays beside it
     colour: str | None = None  # in place of its optimizer's
 
@@ -89,9 +90,9 @@ def _fit_scene(job: Job, staging: Staging) -> Scene:
     else:
         picture, most = data.predicted_figure(film, with_validation)
     figures = [picture]
-    if not is_linear:
+    if staging.with_model and not is_linear:
         figures.append(network_figure(film))
-    elif objective.network.size == 2:
+    elif staging.with_model and objective.network.size == 2:
         figures.append(_parameter_figure(film, colour))
 
     title = objective.criterion.label + (" + penalty" if objective.l1 or objective.l2 else "")

@@ -10,23 +10,31 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import NamedTuple
 
 SHORT = 0.35  # seconds of computing, after which a job counts as long
-OVERDUE = 0.3  # a turn that is held longer than this, say to read a big file, holds no one up
+OVERDUE = 0.5  # a turn that is held longer than this, say to read a big file, holds no one up
+
+
+class Ticket(NamedTuple):
+    """The lowest goes first."""
+
+    is_long: bool
+    number: int
 
 
 class Turns:
     def __init__(self) -> None:
         self._changed = threading.Condition()
-        self._tickets = itertools.count()
-        self._waiting: set[tuple[bool, int]] = set()
+        self._numbers = itertools.count()
+        self._waiting: set[Ticket] = set()
         self._holder: int | None = None
         self._since = 0.0
         self._mine = threading.local()
 
     @contextmanager
     def turn(self) -> Iterator[None]:
-        self._take(is_long=False)
+        self._take(Ticket(False, next(self._numbers)))
         self._mine.began = time.thread_time()
         try:
             yield
@@ -40,11 +48,36 @@ class Turns:
         if began is not None and (is_long or time.thread_time() - began > SHORT):
             self._mine.began = -SHORT
             self._release()
-            self._take(is_long=True)
+            self._take(Ticket(True, next(self._numbers)))
 
-    def _take(self, is_long: bool) -> None:
+    @property
+    def waiting(self) -> int:
+        return len(self._waiting)
+
+    @contextmanager
+    def aside(self) -> Iterator[None]:
+        """Let others go while waiting for something, and keep one's place in the queue."""
+        self._release()
+        try:
+            yield
+        finally:
+            if getattr(self._mine, "began", None) is not None:
+                self._take(self._mine.ticket)
+
+    @contextmanager
+    def holding(self, lock: "threading.RLock") -> Iterator[None]:
+        """Hold a lock. While another visitor has it, stand aside so that they can finish."""
+        if not lock.acquire(blocking=False):
+            with self.aside():
+                lock.acquire()
+        try:
+            yield
+        finally:
+            lock.release()
+
+    def _take(self, ticket: Ticket) -> None:
+        self._mine.ticket = ticket
         with self._changed:
-            ticket = (is_long, next(self._tickets))
             self._waiting.add(ticket)
             while ticket != min(self._waiting) or (
                 self._holder is not None and time.monotonic() - self._since < OVERDUE

@@ -27,7 +27,7 @@ from gd.ui.charts.spec import Expression
 from gd.ui.film import Film
 
 MOST_STILL, MOST_MOVING = 1000, 400  # points drawn; larger tables are sampled
-SIDE, RESOLUTION = 40, 390
+RESOLUTION = 390
 SHAPES = np.array(["circle", "square", "triangle-up", "diamond", "triangle-down", "cross"] * 17)
 HEIGHT = 290
 
@@ -138,7 +138,8 @@ def boundary_figure(film: Film, with_validation: bool) -> tuple[Figure, int]:
     """Two features: where each class wins, darker where it is sure; or bands of the answer."""
     fit, encoded = film.fit, film.fit.problem.encoded
     across, up = feature_axes(fit)
-    grid = Window(*across[1:3], *up[1:3]).grid(SIDE).reshape(-1, 2)
+    side = 31 if fit.objective.network.size < 150 else 40  # few weights make few bends
+    grid = Window(*across[1:3], *up[1:3]).grid(side).reshape(-1, 2)
     inputs = fit.problem.inputs(grid)
     middle, reach = (encoded.y.max() + encoded.y.min()) / 2, np.ptp(encoded.y) / 2 or 1.0
 
@@ -152,7 +153,7 @@ def boundary_figure(film: Film, with_validation: bool) -> tuple[Figure, int]:
         else:
             second, first = np.moveaxis(np.partition(outputs, -2, axis=1)[:, -2:, None], 1, 0)
             leads, levels = outputs - np.where(outputs == first, second, first), [0, 2.2]
-        return regions(leads.reshape(*leads.shape[:2], SIDE, SIDE), levels, RESOLUTION)
+        return regions(leads.reshape(*leads.shape[:2], side, side), levels, RESOLUTION)
 
     paths = film.each("boundary", shapes)
     fills = np.repeat(PALETTE[: paths.shape[1]], paths.shape[2])

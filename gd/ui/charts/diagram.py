@@ -9,12 +9,13 @@ from gd.models.modules import Sigmoid
 from gd.surfaces import Window
 from gd.ui.charts.data import feature_axes
 from gd.ui.charts.figure import BLUE, GREY, INK, ORANGE, Axis, Figure, Layer, figure
-from gd.ui.charts.pictures import picture, regions
+from gd.ui.charts.pictures import moving_regions, picture
 from gd.ui.charts.spec import Expression
 from gd.ui.film import Film
 
 SIDE, RESOLUTION = 10, 27
 EXCITED = 0.3  # a unit's picture is coloured where it passes this share of its largest response
+UNSEEN = 2 / RESOLUTION  # a response runs from −1 to 1, so this moves an edge by about a pixel
 
 
 def units_drawn(sizes: tuple[int, ...]) -> list[int]:
@@ -106,6 +107,6 @@ def _unit_pictures(film: Film, drawn: list[int]) -> Array:
         values += [*(z - rest for _, _, _, z, _ in traces[:-1]), outputs]
         units = np.concatenate([layer[:, :n] for layer, n in zip(values, drawn, strict=True)], 1)
         units = (units / np.abs(units).max(-1, keepdims=True)).reshape(len(theta), -1, SIDE, SIDE)
-        return regions(np.stack([-units, units], 2), [EXCITED], RESOLUTION)[..., 0]
+        return moving_regions(np.stack([-units, units], 2), EXCITED, RESOLUTION, UNSEEN)
 
     return film.each("units", shapes)

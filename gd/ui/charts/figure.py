@@ -11,6 +11,7 @@ from gd.arrays import Array
 from gd.ui.charts.spec import (
     FRAME_BREAK,
     LABEL_BREAK,
+    SAME_AS,
     AxisOutline,
     Expression,
     LayerOutline,
@@ -153,7 +154,7 @@ def _pack(layer: Layer, axes: Mapping[str, Axis]) -> tuple[LayerOutline, bytes]:
             columns[name] = pa.array(values.tolist(), pa.string()) if is_text else pa.array(values)
         elif is_text:
             texts.append(name)
-            columns[f"{name}_all"] = pa.array(map(FRAME_BREAK.join, values.T.tolist()), pa.string())
+            columns[f"{name}_all"] = pa.array(map(_join_texts, values.T.tolist()), pa.string())
         else:
             numbers.append(name)
             columns[f"{name}_all"] = _join_frames(_rounded(values, layer.digits, axes.get(name)))
@@ -172,6 +173,15 @@ def _rounded(values: Array, digits: int, axis: Axis | None) -> Array:
         return np.where(
             places > 0, np.rint(values * scale) / scale, np.rint(values / scale) * scale
         )
+
+
+def _join_texts(frames: list[str]) -> str:
+    """A text that repeats is sent once, and afterwards as the number of the frame that has it."""
+    first: dict[str, int] = {}
+    return FRAME_BREAK.join(
+        text if first.setdefault(text, frame) == frame else f"{SAME_AS}{first[text]}"
+        for frame, text in enumerate(frames)
+    )
 
 
 def _join_frames(values: Array) -> pa.Array:

@@ -37,6 +37,19 @@ def regions(fields: Array, levels: Any, resolution: int) -> Array:
     return paths.reshape(*fields.shape[:-2], len(levels))
 
 
+def moving_regions(fields: Array, level: float, resolution: int, unseen: float) -> Array:
+    """For grids (frames, ..., side, side), the paths (frames, ...) around one level.
+
+    A grid is traced again only once it has changed by `unseen`, which must be too little to see.
+    """
+    change = np.abs(np.diff(fields, axis=0, prepend=fields[:1])).max((-2, -1))
+    is_new = np.diff(change.cumsum(0) // unseen, axis=0, prepend=-1) != 0
+    paths = np.empty(is_new.shape, object)
+    paths[is_new] = regions(fields[is_new], [level], resolution)[:, 0]
+    latest = np.maximum.accumulate(np.indices(is_new.shape)[0] * is_new)
+    return np.take_along_axis(paths, latest, 0)
+
+
 @lru_cache(maxsize=4)
 def _coordinates(rows: int, columns: int) -> tuple[Array, ...]:
     return np.meshgrid(np.arange(columns, dtype=float), np.arange(rows, dtype=float))

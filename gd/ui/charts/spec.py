@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import altair as alt
 
 FRAME_EVENT = "gdframe"
-FRAME_BREAK, LABEL_BREAK = "|", "\x1f"
+FRAME_BREAK, LABEL_BREAK, SAME_AS = "|", "\x1f", "@"
 AXIS_STYLE: dict[str, Any] = {
     "labelColor": "currentColor",
     "titleColor": "currentColor",
@@ -104,8 +104,9 @@ def _layer(name: str, outline: LayerOutline, zoom: float) -> alt.Chart:
         now, then = (f"{frames}[min(frame + {i}, length({frames}) - 1)]" for i in (0, 1))
         # Numbers glide between frames. The clock rests only on whole frames, where they are exact.
         glide = f"lerp([+{now}, +{then}], clock - frame)"
+        text = f"slice({now}, 0, 1) == '{SAME_AS}' ? {frames}[+slice({now}, 1)] : {now}"
         chart = chart.transform_calculate(
-            **{column: now if column in outline.text_in_motion else glide}
+            **{column: text if column in outline.text_in_motion else glide}
         )
     if "from_frame" in outline.columns:
         chart = chart.transform_filter("datum.from_frame <= frame")

@@ -2,16 +2,13 @@
 
 import streamlit as st
 
-from gd.experiments import BackpropExperiment
+from gd.experiments.settings import Settings
 from gd.experiments.sharing import to_query
 from gd.lessons import LESSONS, Lesson
 from gd.ui import frame, show
 from gd.ui.controls import widget
-from gd.ui.jobs import Job, job_for, share
-from gd.ui.lesson_scene import lesson_scene
+from gd.ui.lesson_scene import staged
 from gd.ui.playbar import play_bar
-from gd.ui.views.backprop_scene import checks_table
-from gd.ui.views.stage import work
 
 
 def pick_lesson() -> Lesson:
@@ -58,18 +55,10 @@ def _open(key: str) -> None:
     st.query_params["lesson"] = key
 
 
-def finished_jobs(lesson: Lesson) -> list[Job]:
-    jobs = [job_for(experiment) for experiment in lesson.experiments.values()]
-    for job in jobs:
-        if not job.done:
-            work(job, None, "Running the lesson")
-    return jobs
-
-
 def teach(lesson: Lesson) -> None:
-    jobs = finished_jobs(lesson)
-    scene = jobs[0].keep(("lesson", lesson.key), lambda: lesson_scene(lesson, jobs))
     st.markdown(f"**{lesson.question}**")
+    with st.spinner("Running the lesson"):
+        scene, answer, experiments = staged(lesson.key)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         guess = st.segmented_control(
             "Your prediction",
@@ -94,27 +83,20 @@ def teach(lesson: Lesson) -> None:
         with column:
             st.text(heading)
             show.chart(figure)
-    if isinstance(jobs[0].asked, BackpropExperiment):
-        checks = checks_table(jobs[0])
+    if (checks := scene.checks) is not None:
         shown = checks if guess and reveal else checks.drop(columns=["Module", "Check"])
         columns[-1].dataframe(shown, hide_index=True, height=390)
     if guess and reveal:
-        _answer(lesson, jobs, guess)
-    for job in jobs:
-        share(job)
+        _answer(lesson, guess, answer, experiments)
 
 
-def _answer(lesson: Lesson, jobs: list[Job], guess: str) -> None:
-    answer = jobs[0].keep(
-        ("answer", lesson.key), lambda: lesson.answer(*(job.result for job in jobs))
-    )
+def _answer(lesson: Lesson, guess: str, answer: str, experiments: list[Settings]) -> None:
     right = lesson.guesses[lesson.right]
     tell, verdict = (st.success, "Yes") if guess == right else (st.info, "The answer is")
     tell(f"**{verdict}: “{right}”.** {show.plain(answer)}")
     with st.container(horizontal=True, vertical_alignment="center"):
-        for name, job in zip(lesson.experiments, jobs, strict=True):
-            experiment = job.result.experiment
-            label = "Open in the lab" + (f": {name}" if len(jobs) > 1 else "")
+        for name, experiment in zip(lesson.experiments, experiments, strict=True):
+            label = "Open in the lab" + (f": {name}" if len(experiments) > 1 else "")
             frame.page_link(experiment.page, f":blue[{show.plain(label)} →]", to_query(experiment))
         keys = list(LESSONS)
         if later := keys[keys.index(lesson.key) + 1 :]:
