@@ -29,6 +29,7 @@ class Lesson:
     picture: int = 0  # which of an experiment's pictures: 0 is the data, 1 the contours or network
     plot: Plot | None = None
     log: bool = True
+    dashed: str = ""  # an experiment whose curve would hide another's
 
     def run(self) -> list[Any]:
         """Every experiment's finished result."""

@@ -76,6 +76,7 @@ CROSS_ENTROPY = Lesson(
     },
     _cross_entropy,
     pictured=2,
+    dashed="With L2",
     plot=Plot("Share of rows right", accuracy, log=False),
 )
 

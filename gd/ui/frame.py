@@ -1,18 +1,15 @@
 """What every page has: its settings, the links to the others, and its turn to compute."""
 
-import gc
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-import pyarrow as pa
 import streamlit as st
 from streamlit.errors import StreamlitPageNotFoundError
-from threadpoolctl import threadpool_limits
 
 from gd.ui import show
+from gd.ui.housekeeping import tidy_up
 from gd.ui.turns import TURNS
 
 STYLE = (Path(__file__).parent / "style.css").read_text(encoding="utf-8")
@@ -45,15 +42,6 @@ def page_link(name: str, label: str | None = None, query: dict[str, str] | None 
         st.page_link(PAGES[name].script, label=label or PAGES[name].title, query_params=query)
 
 
-@cache
-def _settle_in(name: str) -> None:
-    """Once for each page, after it has first run and so has imported all that it needs."""
-    threadpool_limits(1)  # one visitor's matrix must not take both cores from the others
-    pa.set_memory_pool(pa.system_memory_pool())  # Arrow's own pool hoards memory for each thread
-    gc.collect()
-    gc.freeze()  # Streamlit collects garbage after every run; spare it the imported modules
-
-
 @contextmanager
 def page(name: str) -> Iterator[None]:
     title = f"{PAGES[name].title} · GD Lab" if name else "GD Lab"
@@ -68,4 +56,4 @@ def page(name: str) -> Iterator[None]:
         try:
             yield
         finally:
-            _settle_in(name)
+            tidy_up(name)

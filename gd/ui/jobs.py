@@ -15,7 +15,7 @@ from gd.experiments.settings import Settings
 from gd.training.run import Run
 from gd.ui.turns import SHORT, TURNS
 
-CACHE_BYTES = 40_000_000
+CACHE_BYTES = 30_000_000
 SLICE = 0.02  # seconds of training between chances for others to go first
 
 Kept = TypeVar("Kept")
@@ -99,7 +99,7 @@ class Job:
         """`measure` for every frame, a few at a time. A growing run measures only its new ones."""
         known = self._by_frame.setdefault(name, {})
         new = np.flatnonzero([step not in known for step in steps.tolist()])
-        at_once = int(np.clip(50_000 // thetas.shape[-1], 1, 20))
+        at_once = int(np.clip(50_000 // thetas.shape[-1], 1, 60))
         for first in range(0, len(new), at_once):
             TURNS.give_way(is_long=self.spent > SHORT)
             part = new[first : first + at_once]

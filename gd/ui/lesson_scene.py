@@ -100,7 +100,7 @@ def _all_curves(lesson: Lesson, scenes: list[Scene]) -> list[Curve]:
 def _one_each(lesson: Lesson, jobs: list[Job], scenes: list[Scene]) -> list[Curve]:
     curves = []
     for name, job, scene in zip(lesson.experiments, jobs, scenes, strict=True):
-        curve = scene.curves[0]._replace(name=name)
+        curve = scene.curves[0]._replace(name=name, dashed=name == lesson.dashed)
         if lesson.plot:
             curve = curve._replace(
                 steps=job.result.run.path_steps, values=lesson.plot.values(job.result)

@@ -1,16 +1,18 @@
 """Sharing one server: the cache, taking turns, and the command."""
 
+import os
 import sys
 import threading
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import BrokenExecutor, ThreadPoolExecutor
 
 import numpy as np
 import pytest
 
 import gd
 from gd import cli
-from gd.ui import jobs
-from gd.ui.charts.pictures import regions
+from gd.ui import jobs, lesson_scene
+from gd.ui.charts.pictures import moving_regions, regions
+from gd.ui.helper import Helper
 from gd.ui.scenes import scene_of
 from gd.ui.turns import Turns
 
@@ -28,6 +30,61 @@ def test_a_class_that_opens_one_experiment_shares_one_computation():
         seen = list(pool.map(view, range(20)))
     assert len({id(job) for job, _ in seen}) == 1
     assert np.array_equal(seen[0][0].result.run.theta, experiment.run().run.theta)
+
+
+def test_a_class_that_opens_one_lesson_shares_one_computation():
+    lesson_scene._stage.cache_clear()
+
+    def view(_):
+        with jobs.TURNS.turn():
+            return lesson_scene.staged("vanishing")
+
+    with ThreadPoolExecutor(20) as pool:
+        assert len(set(map(id, list(pool.map(view, range(20)))))) == 1
+
+
+@pytest.fixture(scope="module")
+def helper():
+    helper = Helper()
+    helper.wake().result()
+    return helper
+
+
+@pytest.mark.parametrize(
+    "experiment",
+    [
+        gd.NetworkExperiment(seed=3, epochs=20, dropout=0.1, early_stopping=30),
+        gd.NetworkExperiment(hidden=(64, 64), epochs=400),  # too long for one slice
+        gd.RegressionExperiment(dataset="circles", degree=2, optimizer="adam"),
+        gd.SurfaceExperiment(surface="formula", steps=60),
+    ],
+    ids=lambda experiment: experiment.page,
+)
+def test_the_helper_process_gives_the_same_run_and_charts(experiment, helper):
+    here, there = jobs.Job(experiment), jobs.Job(experiment)
+    prepared = there.result
+    helper.begin(there)
+    assert there.result is not prepared and there.spent
+    for job in here, there:
+        job.advance(60)
+    assert np.array_equal(there.result.run.losses, here.result.run.losses)
+    assert scene_of(there).figures == scene_of(here).figures
+
+
+def test_an_upload_never_goes_to_the_helper(helper):
+    job = jobs.Job(gd.RegressionExperiment(dataset="upload"), gd.datasets.load("line"))
+    prepared = job.result
+    helper.begin(job)
+    assert job.result is prepared and job.spent
+
+
+def test_a_helper_that_has_died_costs_no_run():
+    helper, job = Helper(), jobs.Job(gd.NetworkExperiment(epochs=1))
+    helper.wake().result()
+    with pytest.raises(BrokenExecutor):
+        helper._pool.submit(os._exit, 1).result()
+    helper.begin(job)
+    assert job.done
 
 
 def test_the_cache_is_bounded_in_bytes():
@@ -68,6 +125,14 @@ def test_a_traced_region_has_the_right_place_and_area():
             centre, abs=2
         )
     assert nothing == "M0 0"
+
+
+def test_a_region_is_traced_again_only_once_it_has_visibly_moved():
+    x = np.tile(np.linspace(-1, 1, 10), (10, 1))
+    fields = x - np.array([0, 0.01, 0.02, 0.5, 0.51, -0.5])[:, None, None]
+    exact = regions(fields, [0], 1000)[:, 0]
+    assert len(set(exact)) == 6
+    assert moving_regions(fields, 0, 1000, 0.07).tolist() == exact[[0, 0, 0, 3, 3, 5]].tolist()
 
 
 @pytest.mark.parametrize(("flags", "address"), [([], "127.0.0.1"), (["--classroom"], "0.0.0.0")])

@@ -9,7 +9,7 @@ import numpy as np
 from gd.arrays import Array
 from gd.models.backprop_pass import Stage
 from gd.ui.charts.figure import BLUE, GREY, INK, RED, Axis, Figure, Layer, figure
-from gd.ui.charts.spec import Expression
+from gd.ui.charts.outline import Expression
 
 HEIGHT = 400
 UNIT = Axis(None, 0, 1)

@@ -9,8 +9,8 @@ from gd.arrays import Array
 from gd.surfaces import Window
 from gd.training.plan import frame_steps
 from gd.ui.charts.figure import GREY, INK, Axis, Figure, Layer, figure, hover
+from gd.ui.charts.outline import Expression
 from gd.ui.charts.pictures import picture, regions
-from gd.ui.charts.spec import Expression
 
 SIDE, RESOLUTION, CLICK_SIDE, MOST_POINTS = 121, 2000, 40, 600
 HALO = {"stroke": "white", "strokeWidth": 1.5, "opacity": 1}

@@ -22,8 +22,8 @@ from gd.ui.charts.figure import (
     figure,
     hover,
 )
+from gd.ui.charts.outline import Expression
 from gd.ui.charts.pictures import picture, regions
-from gd.ui.charts.spec import Expression
 from gd.ui.film import Film
 
 MOST_STILL, MOST_MOVING = 1000, 400  # points drawn; larger tables are sampled

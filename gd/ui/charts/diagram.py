@@ -9,8 +9,8 @@ from gd.models.modules import Sigmoid
 from gd.surfaces import Window
 from gd.ui.charts.data import feature_axes
 from gd.ui.charts.figure import BLUE, GREY, INK, ORANGE, Axis, Figure, Layer, figure
+from gd.ui.charts.outline import Expression
 from gd.ui.charts.pictures import moving_regions, picture
-from gd.ui.charts.spec import Expression
 from gd.ui.film import Film
 
 SIDE, RESOLUTION = 10, 27

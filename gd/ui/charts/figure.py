@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from gd.arrays import Array
-from gd.ui.charts.spec import (
+from gd.ui.charts.outline import (
     FRAME_BREAK,
     LABEL_BREAK,
     SAME_AS,

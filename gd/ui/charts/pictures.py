@@ -8,7 +8,7 @@ from contourpy import LineType, contour_generator
 
 from gd.arrays import Array
 from gd.ui.charts.figure import Layer
-from gd.ui.charts.spec import Expression
+from gd.ui.charts.outline import Expression
 
 OUTSIDE = -1e30
 
@@ -56,10 +56,11 @@ def _coordinates(rows: int, columns: int) -> tuple[Array, ...]:
 
 
 def _spell(points: Any, starts: Any, tiles: int, side: int, resolution: int) -> list[str]:
-    tile, row = np.divmod(points[:, 1] - 0.5, side + 1)
+    tile = ((points[:, 1] - 0.5) / (side + 1)).astype(int)
+    row = points[:, 1] - 1 - tile * (side + 1)
     scale = resolution / (side - 1)
     x = np.rint((points[:, 0] - 1) * scale).astype(np.int32)
-    y = resolution - np.rint((row - 0.5) * scale).astype(np.int32)
+    y = resolution - np.rint(row * scale).astype(np.int32)
     opens = np.zeros(len(x), bool)
     opens[starts[:-1]] = True
 
@@ -69,7 +70,7 @@ def _spell(points: Any, starts: Any, tiles: int, side: int, resolution: int) -> 
     needed = opens[kept] | np.roll(opens[kept], -1)
     needed[1:-1] |= dx[:-1] * dy[1:] != dy[:-1] * dx[1:]
     kept = kept[needed]
-    x, y, opens, tile = x[kept], y[kept], opens[kept], tile[kept].astype(int)
+    x, y, opens, tile = x[kept], y[kept], opens[kept], tile[kept]
 
     words = _words(resolution)
     text = np.zeros((len(x), 3), words.dtype)

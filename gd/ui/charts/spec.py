@@ -6,44 +6,26 @@ user's text can never be taken for a field or an expression.
 """
 
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any
 
 import altair as alt
 
+from gd.ui.charts.outline import (
+    FRAME_BREAK,
+    LABEL_BREAK,
+    SAME_AS,
+    AxisOutline,
+    Expression,
+    LayerOutline,
+    Outline,
+)
+
 FRAME_EVENT = "gdframe"
-FRAME_BREAK, LABEL_BREAK, SAME_AS = "|", "\x1f", "@"
 AXIS_STYLE: dict[str, Any] = {
     "labelColor": "currentColor",
     "titleColor": "currentColor",
     "titlePadding": 5,
 }
-
-
-class Expression(str):
-    """A style that Vega computes. `datum` is the row, and `box` holds the axes."""
-
-
-class LayerOutline(NamedTuple):
-    mark: str
-    columns: tuple[str, ...]
-    numbers_in_motion: tuple[str, ...]
-    text_in_motion: tuple[str, ...]
-    style: tuple[tuple[str, Any], ...]
-
-
-class AxisOutline(NamedTuple):
-    log: bool
-    hidden: bool
-    named_ticks: bool
-
-
-class Outline(NamedTuple):
-    layers: tuple[LayerOutline, ...]
-    x: AxisOutline
-    y: AxisOutline
-    legend: bool
-    square: bool
-    height: int
 
 
 @lru_cache(maxsize=256)

@@ -7,7 +7,7 @@ import numpy as np
 from gd.arrays import Array
 from gd.training.sweep import Sweep
 from gd.ui.charts.figure import BLUE, GREEN, INK, RED, Axis, Figure, Layer, figure, hover
-from gd.ui.charts.spec import Expression
+from gd.ui.charts.outline import Expression
 
 
 def _edges(rates: Array) -> tuple[Array, Array, Axis]:

@@ -1,0 +1,31 @@
+"""Keeps a long-running server's memory level, at little cost to each page."""
+
+import gc
+import time
+from functools import cache
+
+import pyarrow as pa
+from threadpoolctl import threadpool_limits
+
+SECONDS_BETWEEN_COLLECTIONS = 5
+
+_last_collection = 0.0
+
+
+def tidy_up(page: str) -> None:
+    """Call after a page has run. Streamlit's own collection, after every run, is turned off."""
+    global _last_collection
+    _settle_in(page)
+    if time.monotonic() > _last_collection + SECONDS_BETWEEN_COLLECTIONS:
+        gc.collect()
+        pa.system_memory_pool().release_unused()  # hands every thread's free memory back
+        _last_collection = time.monotonic()
+
+
+@cache
+def _settle_in(page: str) -> None:
+    """Once for each page, after it has first run and so has imported all that it needs."""
+    threadpool_limits(1)  # one visitor's matrix must not take both cores from the others
+    pa.set_memory_pool(pa.system_memory_pool())  # Arrow's own pool hoards memory for each thread
+    gc.collect()
+    gc.freeze()  # spare later collections the imported modules
