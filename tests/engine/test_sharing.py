@@ -105,7 +105,8 @@ def test_version_1_files_and_links_still_give_their_numbers(root):
             type(experiment), dict(parse_qsl(saved["query"], keep_blank_values=True))
         )
         assert (type(experiment)(**values), complaints) == (experiment, [])
-        assert experiment.run().run.losses[-1] == pytest.approx(saved["final_loss"], rel=1e-4)
+        run = experiment.prepare().run.finish()
+        assert run.losses[-1] == pytest.approx(saved["final_loss"], rel=1e-4)
 
 
 def test_users_text_stays_text_in_a_script_and_a_spreadsheet(tmp_path, monkeypatch):
