@@ -2,7 +2,7 @@ import streamlit as st
 
 from gd.experiments import SurfaceExperiment, presets
 from gd.ui import frame, show, sidebar
-from gd.ui.header import header
+from gd.ui.header import header, room_for_header
 from gd.ui.lab import Lab
 from gd.ui.scenes import Staging, race_scene, scene_of
 from gd.ui.views import arithmetic, race, rates, stage
@@ -12,10 +12,7 @@ with frame.page("Optimizers"):
     with st.sidebar:
         race.surface_controls(lab)
         sidebar.optimizer_controls(lab)
-        race.rival_controls(lab)
-        sidebar.optimizer_settings(lab)
-        race.surface_settings(lab)
-    header(lab, presets.SURFACES)
+    top = room_for_header()
 
     scene = scene_of(lab.job)
     paused = stage.play(lab, scene, report=True)
@@ -40,6 +37,12 @@ with frame.page("Optimizers"):
         if scene.note:
             st.caption(scene.note)
 
+    with st.sidebar:
+        race.rival_controls(lab)
+        sidebar.optimizer_settings(lab)
+        race.surface_settings(lab)
+    with top:
+        header(lab, presets.SURFACES)
     progress = stage.verdict(lab)
     race.results(lab)
     stage.deeper(

@@ -2,7 +2,7 @@ import streamlit as st
 
 from gd.experiments import RegressionExperiment, presets
 from gd.ui import data_controls, frame, show, sidebar
-from gd.ui.header import header
+from gd.ui.header import header, room_for_header
 from gd.ui.lab import Lab
 from gd.ui.scenes import scene_of
 from gd.ui.views import rates, regression, stage
@@ -12,10 +12,7 @@ with frame.page("Regression"):
     with st.sidebar:
         data_controls.dataset_controls(lab)
         sidebar.optimizer_controls(lab)
-        sidebar.optimizer_settings(lab)
-        regression.model_settings(lab)
-        data_controls.data_settings(lab)
-    header(lab, presets.REGRESSION)
+    top = room_for_header()
 
     scene = scene_of(lab.job)
     stage.play(lab, scene)
@@ -28,6 +25,12 @@ with frame.page("Regression"):
     with last:
         stage.loss_chart(lab, scene, log_by_default=False)
 
+    with st.sidebar:
+        sidebar.optimizer_settings(lab)
+        regression.model_settings(lab)
+        data_controls.data_settings(lab)
+    with top:
+        header(lab, presets.REGRESSION)
     progress = stage.verdict(lab)
     regression.coefficients(lab)
     stage.deeper(lab, {"Find the rate": lambda: rates.rate_view(lab)})

@@ -3,7 +3,7 @@ import streamlit as st
 from gd.experiments import NetworkExperiment, presets
 from gd.ui import data_controls, frame, show, sidebar
 from gd.ui.controls import view_toggle
-from gd.ui.header import header
+from gd.ui.header import header, room_for_header
 from gd.ui.lab import Lab
 from gd.ui.scenes import Staging, scene_of
 from gd.ui.views import compare, digits, inside, network, rates, stage
@@ -13,10 +13,7 @@ with frame.page("Neural_network"):
     with st.sidebar:
         data_controls.dataset_controls(lab)
         sidebar.optimizer_controls(lab)
-        network.network_settings(lab)
-        sidebar.optimizer_settings(lab)
-        data_controls.data_settings(lab)
-    header(lab, presets.NETWORKS)
+    top = room_for_header()
 
     scene = scene_of(lab.job, Staging(st.session_state.get("with_validation", True)))
     paused = stage.play(lab, scene, report=True)
@@ -35,6 +32,12 @@ with frame.page("Neural_network"):
     with loss:
         stage.loss_chart(lab, scene, False, compare.pinned_curves(lab), network.change_labels(lab))
 
+    with st.sidebar:
+        network.network_settings(lab)
+        sidebar.optimizer_settings(lab)
+        data_controls.data_settings(lab)
+    with top:
+        header(lab, presets.NETWORKS)
     progress = stage.verdict(lab)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         compare.pin_buttons(lab, scene)

@@ -145,7 +145,8 @@ class RegressionExperiment(StopRules, DataExperiment):
 
 def _bends(model: LinearModel) -> tuple[float, float]:
     """The sharpest curvature on the way, and the gentlest at the optimum (0 if not known)."""
-    at_start = curvature(model, np.zeros(model.network.size), directions=12)
+    enough = model if model.quadratic else replace(model, data=sample(model.data, 10_000))
+    at_start = curvature(enough, np.zeros(model.network.size), directions=12)
     if at_start is None:
         raise SettingError("scaling", "These numbers are too large to use without standardising.")
     if model.quadratic:

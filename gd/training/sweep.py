@@ -32,8 +32,11 @@ class Sweep:
 
     @property
     def best(self) -> int:
-        """The position of the run that ended lowest."""
-        return int(np.where(self.diverged, np.inf, self.run.objective_losses[-1]).argmin())
+        """The position of the run that ended lowest or, within round-off, got there soonest."""
+        losses = np.where(self.diverged, np.inf, self.run.objective_losses)
+        lowest = losses[-1].min()
+        arrived = losses <= lowest + 1e-13 * abs(lowest)
+        return int(np.where(arrived[-1], arrived.sum(axis=0), -1).argmax())
 
     @property
     def best_rate(self) -> float:

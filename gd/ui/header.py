@@ -15,6 +15,11 @@ from gd.ui.frame import FIRST_PRESENTED, PAGES
 from gd.ui.lab import Lab
 
 
+def room_for_header() -> Any:
+    """The charts show sooner if they are sent before the header and the folded controls."""
+    return st.container(key="header")
+
+
 def header(lab: Lab, examples: Mapping[str, Mapping[str, Any]]) -> None:
     """Call after the sidebar is drawn, so that the presenter can pick among its controls."""
     with st.container(horizontal=True, vertical_alignment="center"):

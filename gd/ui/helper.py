@@ -17,14 +17,20 @@ from gd.ui.jobs import Job, Work
 from gd.ui.scenes import scene_of
 from gd.ui.turns import TURNS
 
-FIRST_SLICE = 0.3  # seconds of training before a long run first shows
+FIRST_SLICE = 0.3  # seconds of training, at most, before a long run first shows
 CROWD = 2  # visitors waiting for their turn
 IDLE_SECONDS = 300
 
 
+def _first_slice(job: Job) -> None:
+    job.advance(FIRST_SLICE / 2)
+    if job.progress > 0.1:  # it may yet arrive whole, which spares the page a second drawing
+        job.advance(FIRST_SLICE / 2)
+
+
 def _work_on(experiment: Settings) -> Work:
     job = Job(experiment)
-    job.advance(FIRST_SLICE)
+    _first_slice(job)
     scene_of(job)
     return job.work()
 
@@ -45,7 +51,7 @@ class Helper:
             if suits and not job.spent and self._is_ready():
                 self._hand_over(job)
             if not job.spent:
-                job.advance(FIRST_SLICE)
+                _first_slice(job)
 
     def wake(self) -> Future[Work]:
         """Start the process. Its first job, which loads the libraries, is one nobody waits for."""

@@ -179,3 +179,8 @@ def test_a_notebook_gets_a_table_a_chart_and_progress():
     assert fit.run.history()["epoch"].tolist() == [0, 1, 2, 3]
     assert fit.run.chart().to_dict()["encoding"]["y"]["field"] == "loss"
     assert seen[-1] == (39, 39)
+
+
+def test_of_rates_that_all_arrive_the_quickest_is_the_best():
+    run = gd.RegressionExperiment(dataset="line20", epochs=2000).run().run
+    assert gd.sweep(run, [0.05, 0.3, 1, 1.7, 3]).best_rate == 1
