@@ -16,12 +16,14 @@ from gd.training.sweep import Sweep, rates_around, start_sweep
 SWEEP_WORK, SWEEP_STEPS = MAX_WORK / 25, 3000
 MOMENTA = np.array([0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99])
 SEEDS = 5
+UNIT_COST = 60  # a unit's tanh or exp takes as long as this many weights
 
 
 def _step_cost(plan: Plan) -> float:
     if not isinstance(plan.objective, Supervised):
         return 0.0
-    return plan.start.size * (_batch_rows(plan) + 32)
+    units = sum(plan.objective.network.sizes[1:])
+    return (plan.start.size + UNIT_COST * units) * (_batch_rows(plan) + 32)
 
 
 def _batch_rows(plan: Plan) -> int:

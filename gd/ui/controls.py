@@ -24,6 +24,10 @@ def widget(
     draw(label, key=key, on_change=lambda: on_change(st.session_state[key]), **options)
 
 
+def named_by(labels: Mapping[str, str]) -> Callable[[str], str]:
+    return lambda key: labels.get(key, key)
+
+
 def offered(key: str) -> bool:
     """A presenter sees only the controls that they picked."""
     st.session_state.setdefault("controls", set()).add(key)
@@ -62,7 +66,7 @@ def control(
             if isinstance(among, Mapping)
             else {k: names.get(k, k) for k in (names if among is None else among)}
         )
-        options |= {"options": list(names), "format_func": lambda key: names.get(key, key)}
+        options |= {"options": list(names), "format_func": named_by(names)}
         if isinstance(kind, Several):
             draw, value = st.multiselect, [chosen for chosen in value if chosen in names]
         else:

@@ -5,7 +5,7 @@ import streamlit as st
 from gd.datasets import DATASETS
 from gd.tables.limits import MAX_BYTES, MAX_FEATURES, MAX_ROWS, MEGABYTE
 from gd.ui import show
-from gd.ui.controls import control, fold, offered, widget
+from gd.ui.controls import control, fold, named_by, offered, widget
 from gd.ui.lab import Lab
 
 LIMITS = (
@@ -25,7 +25,7 @@ def dataset_controls(lab: Lab) -> None:
         lab.uploads.problem, lab.uploads.doubt = "", None
         lab.choices.choose(**own.settings() if own else {"dataset": dataset})
 
-    options = {"options": list(names), "format_func": names.get, "help": help}
+    options = {"options": list(names), "format_func": named_by(names), "help": help}
     widget(st.selectbox, label, "dataset", lab.value("dataset"), choose, **options)
     if lab.value("dataset") == "upload":
         _own_data(lab)

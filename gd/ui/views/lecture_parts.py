@@ -3,7 +3,7 @@
 import streamlit as st
 
 from gd.kinds import Choice
-from gd.ui.controls import widget
+from gd.ui.controls import named_by, widget
 from gd.ui.lab import Lab
 
 
@@ -18,7 +18,7 @@ def part_picker(lab: Lab) -> None:
         lab.value("part"),
         lambda part: lab.choices.choose(part=part),
         options=list(kind.labels),
-        format_func=kind.labels.get,
+        format_func=named_by(kind.labels),
         required=True,
         help=help,
         label_visibility="collapsed",

@@ -6,7 +6,7 @@ from gd.experiments.settings import Settings
 from gd.experiments.sharing import to_query
 from gd.lessons import LESSONS, Lesson
 from gd.ui import frame, show
-from gd.ui.controls import widget
+from gd.ui.controls import named_by, widget
 from gd.ui.lesson_scene import staged
 from gd.ui.playbar import play_bar
 
@@ -29,7 +29,11 @@ def pick_lesson() -> Lesson:
 
     with st.container(horizontal=True, vertical_alignment="center"):
         st.title(titles[key], anchor=False, width="stretch")
-        options = {"options": keys, "format_func": titles.get, "label_visibility": "collapsed"}
+        options = {
+            "options": keys,
+            "format_func": named_by(titles),
+            "label_visibility": "collapsed",
+        }
         widget(
             st.selectbox,
             "Lesson",
