@@ -18,7 +18,6 @@ from gd.ui.scenes import scene_of
 from gd.ui.turns import TURNS
 
 FIRST_SLICE = 0.3  # seconds of training, at most, before a long run first shows
-CROWD = 2  # visitors waiting for their turn
 IDLE_SECONDS = 300
 
 
@@ -64,7 +63,7 @@ class Helper:
     def _is_ready(self) -> bool:
         if self._waking and time.monotonic() - self._last_used < IDLE_SECONDS:
             return self._waking.done()
-        if TURNS.waiting >= CROWD and loky.cpu_count() > 1:
+        if TURNS.has_queue and loky.cpu_count() > 1:
             self.wake()
         return False
 

@@ -1,6 +1,8 @@
 """Keeps a long-running server's memory level, at little cost to each page."""
 
+import ctypes
 import gc
+import platform
 import time
 from functools import cache
 
@@ -9,7 +11,13 @@ from threadpoolctl import threadpool_limits
 
 SECONDS_BETWEEN_COLLECTIONS = 5
 
+M_ARENA_MAX = -8  # from malloc.h
+
 _last_collection = 0.0
+
+# Every script run is a new thread, and glibc would let each hoard freed memory in its own arena.
+if platform.libc_ver()[0] == "glibc":
+    ctypes.CDLL(None).mallopt(M_ARENA_MAX, 1)
 
 
 def tidy_up(page: str) -> None:
@@ -18,7 +26,7 @@ def tidy_up(page: str) -> None:
     _settle_in(page)
     if time.monotonic() > _last_collection + SECONDS_BETWEEN_COLLECTIONS:
         gc.collect()
-        pa.system_memory_pool().release_unused()  # hands every thread's free memory back
+        pa.system_memory_pool().release_unused()  # hands freed memory back to the system
         _last_collection = time.monotonic()
 
 

@@ -51,8 +51,10 @@ class Turns:
             self._take(Ticket(True, next(self._numbers)))
 
     @property
-    def waiting(self) -> int:
-        return len(self._waiting)
+    def has_queue(self) -> bool:
+        """Whether any short job is waiting."""
+        with self._changed:
+            return not all(ticket.is_long for ticket in self._waiting)
 
     @contextmanager
     def aside(self) -> Iterator[None]:
