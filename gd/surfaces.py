@@ -55,15 +55,20 @@ class Ravine(Objective):
 
     def __init__(self, condition: float, angle: float) -> None:
         cos, sin = math.cos(math.radians(angle)), math.sin(math.radians(angle))
-        self.turn, self.bends = np.array([[cos, -sin], [sin, cos]]), np.array([1.0, condition])
+        self.turn, bends = np.array([[cos, -sin], [sin, cos]]), np.array([1.0, condition])
+        self.half_bends, self.slopes = bends / 2, (self.turn * bends).T.copy()
         self.latex = rf"\tfrac12 (u^2 + {condition:g}\,v^2),\quad (u, v) = (x, y)"
         self.latex += rf"\text{{ turned by }}{angle:g}^\circ"
 
     def loss(self, theta: Array, batch: Batch | None = None) -> Array:
-        return np.square(theta @ self.turn) @ self.bends / 2
+        return self.evaluate(theta)[0]
 
     def gradient(self, theta: Array, batch: Batch | None = None) -> Array:
-        return (theta @ self.turn * self.bends) @ self.turn.T
+        return self.evaluate(theta)[1]
+
+    def evaluate(self, theta: Array, batch: Batch | None = None) -> tuple[Array, Array]:
+        uv = theta.dot(self.turn)
+        return (uv * uv).dot(self.half_bends), uv.dot(self.slopes)
 
 
 def ravine(condition: float, angle: float) -> Surface:

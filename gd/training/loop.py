@@ -15,6 +15,7 @@ from gd.training.referee import Referee, Status
 from gd.training.trail import Trail
 
 PATH_BYTES, SNAPSHOT_BYTES = 32_000_000, 4_000_000
+NO_MOVE = np.zeros((), np.float32)  # keeps the precision of the move beside it
 
 
 class Snapshot(NamedTuple):
@@ -90,7 +91,8 @@ class Loop:
                         theta = self._review(Snapshot(step, theta, state, best), loss)
                     gradient = objective.gradient(theta, batch)
 
-                lr = optimizer.lr * (plan.schedule(step) if plan.schedule else 1) * patience_factor
+                lr = optimizer.lr * plan.schedule(step) if plan.schedule else optimizer.lr
+                lr = lr * patience_factor if plan.patience else lr
                 here = Here(theta, lr, objective, batch)
                 gradient = optimizer.decayed(gradient, theta)
                 move, new_state = optimizer.update(gradient, state, here)
@@ -101,7 +103,7 @@ class Loop:
                 if step >= until or out_of_time or not referee.any_active:
                     break
                 if not referee.all_active:
-                    move = np.where(referee.active[..., None], move, 0)
+                    move = np.where(referee.may_move, move, NO_MOVE)
                 step, theta, state = step + 1, theta + move, new_state
 
         self.now = Snapshot(step, theta, state, best)

@@ -33,6 +33,7 @@ class Referee:
         self.status = np.full(shape, Status.RUNNING, object)
         self.ended_at = np.zeros(shape, int)
         self.active = np.ones(shape, bool)
+        self.may_move = np.ones(plan.start.shape, bool)  # the same, for each parameter
         self.all_active = self.any_active = True
 
         self.first_loss = np.asarray(first_loss, float)
@@ -49,11 +50,12 @@ class Referee:
         if runs.any():
             self.status[runs], self.ended_at[runs] = status, step
             self.active = self.active & ~runs
+            self.may_move &= self.active[..., None]
             self.all_active, self.any_active = False, bool(self.active.any())
 
     def watch_loss(self, step: int, loss: Array, last_step: int) -> Array | None:
         """End the runs that blow up. Returns those whose loss is no longer a number, if any."""
-        if ((loss <= self.bar) & (loss > BOTTOMLESS)).all():
+        if np.count_nonzero((loss <= self.bar) & (loss > BOTTOMLESS)) == self.bar.size:
             return None
         lost = ~np.isfinite(loss)
         rise, doubled = loss - self.first_loss, loss > self.bar
