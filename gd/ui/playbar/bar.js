@@ -25,7 +25,7 @@ export default function ({ parentElement: root, data, setStateValue }) {
     window.dispatchEvent(new CustomEvent(data.event, { detail: at }));
     if (shown === `${Math.floor(at)} ${clock.playing}`) return;
     shown = `${Math.floor(at)} ${clock.playing}`;
-    slider.value = bar.dataset.frame = Math.floor(at);
+    slider.value = Math.floor(at);
     readout.textContent = data.readouts[Math.floor(at)];
     main.ariaLabel = clock.playing ? "Pause" : "Play";
     main.querySelector("path").setAttribute("d", clock.playing ? PAUSE : PLAY);

@@ -108,11 +108,11 @@ def deeper(lab: Lab, views: Mapping[str, Callable[[], None]]) -> None:
             show.problem(error)
 
 
-def work(job: Job, runs: Sequence[Run] | None, label: str) -> None:
-    """Finish some further runs, or the job's own, with progress if they take a while."""
+def work(job: Job, runs: Sequence[Run], label: str) -> None:
+    """Finish some further runs, with progress if they take a while."""
     bar = st.empty()
     job.advance(0.3, runs)
-    while (share := progress_of(runs or job.runs)) < 1:
+    while (share := progress_of(runs)) < 1:
         bar.progress(share, label)
         job.advance(0.1, runs)
     bar.empty()
