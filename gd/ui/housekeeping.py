@@ -9,11 +9,14 @@ from functools import cache
 import pyarrow as pa
 from threadpoolctl import threadpool_limits
 
-SECONDS_BETWEEN_COLLECTIONS = 5
-
+SECONDS_BETWEEN_COLLECTIONS, SECONDS_BETWEEN_THAWS = 5, 60
 M_ARENA_MAX = -8  # from malloc.h
 
-_last_collection = 0.0
+_last_collection = _last_thaw = 0.0
+
+# One visitor's matrix must not take both cores from the others. The number of threads also
+# changes the round-off, so it is set before the first run.
+threadpool_limits(1)
 
 # Every script run is a new thread, and glibc would let each hoard freed memory in its own arena.
 if platform.libc_ver()[0] == "glibc":
@@ -24,16 +27,28 @@ def tidy_up(page: str) -> None:
     """Call after a page has run. Streamlit's own collection, after every run, is turned off."""
     global _last_collection
     _settle_in(page)
-    if time.monotonic() > _last_collection + SECONDS_BETWEEN_COLLECTIONS:
+    if time.monotonic() > _last_thaw + SECONDS_BETWEEN_THAWS:
+        _collect_everything()
+    elif time.monotonic() > _last_collection + SECONDS_BETWEEN_COLLECTIONS:
         gc.collect()
         pa.system_memory_pool().release_unused()  # hands freed memory back to the system
         _last_collection = time.monotonic()
 
 
+def _collect_everything() -> None:
+    """Freezing spares later collections the imported modules.
+
+    It catches visitors' sessions too, uploads and all, so it must be undone now and then.
+    """
+    global _last_thaw
+    gc.unfreeze()
+    gc.collect()
+    gc.freeze()
+    _last_thaw = time.monotonic()
+
+
 @cache
 def _settle_in(page: str) -> None:
     """Once for each page, after it has first run and so has imported all that it needs."""
-    threadpool_limits(1)  # one visitor's matrix must not take both cores from the others
     pa.set_memory_pool(pa.system_memory_pool())  # Arrow's own pool hoards memory for each thread
-    gc.collect()
-    gc.freeze()  # spare later collections the imported modules
+    _collect_everything()

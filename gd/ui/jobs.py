@@ -96,13 +96,17 @@ class Job:
     def each_frame(
         self, name: Hashable, steps: Array, thetas: Array, measure: Callable[[Array], Array]
     ) -> Array:
-        """`measure` for every frame, a few at a time. A growing run measures only its new ones."""
+        """`measure` for every frame, in blocks. A growing run measures only those with new frames.
+
+        The blocks are always the same, so the result does not depend on how the run arrived.
+        """
         known = self._by_frame.setdefault(name, {})
-        new = np.flatnonzero([step not in known for step in steps.tolist()])
         at_once = int(np.clip(50_000 // thetas.shape[-1], 1, 60))
-        for first in range(0, len(new), at_once):
+        for first in range(0, len(steps), at_once):
+            part = slice(first, first + at_once)
+            if all(step in known for step in steps[part].tolist()):
+                continue
             TURNS.give_way(is_long=self.spent > SHORT)
-            part = new[first : first + at_once]
             with np.errstate(all="ignore"):
                 known.update(zip(steps[part].tolist(), measure(thetas[part]), strict=True))
         if self.done:

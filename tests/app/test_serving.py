@@ -1,8 +1,10 @@
 """Sharing one server: the cache, taking turns, and the command."""
 
+import gc
 import os
 import sys
 import threading
+import weakref
 from concurrent.futures import BrokenExecutor, ThreadPoolExecutor
 
 import numpy as np
@@ -10,7 +12,7 @@ import pytest
 
 import gd
 from gd import cli
-from gd.ui import jobs, lesson_scene
+from gd.ui import housekeeping, jobs, lesson_scene
 from gd.ui.charts.pictures import moving_regions, regions
 from gd.ui.helper import Helper
 from gd.ui.scenes import scene_of
@@ -71,6 +73,16 @@ def test_the_helper_process_gives_the_same_run_and_charts(experiment, helper):
     assert scene_of(there).figures == scene_of(here).figures
 
 
+@pytest.mark.parametrize("first_shown_at", [300, 700, 900])
+def test_the_charts_do_not_depend_on_how_the_run_arrived(first_shown_at):
+    whole, growing = (jobs.Job(gd.NetworkExperiment()) for _ in range(2))
+    growing.result.run.advance(until=first_shown_at)
+    scene_of(growing)
+    for job in whole, growing:
+        job.advance(60)
+    assert scene_of(growing).figures == scene_of(whole).figures
+
+
 def test_an_upload_never_goes_to_the_helper(helper):
     job = jobs.Job(gd.RegressionExperiment(dataset="upload"), gd.datasets.load("line"))
     prepared = job.result
@@ -94,6 +106,21 @@ def test_the_cache_is_bounded_in_bytes():
         jobs.share(job)
     assert 0 < sum(job.result.run.path.nbytes for job in jobs._shared.values()) <= jobs.CACHE_BYTES
     assert gd.NetworkExperiment(seed=0, hidden=(128, 128), epochs=12) not in jobs._shared
+
+
+def test_a_session_that_was_alive_at_a_freeze_is_freed_after_it_ends(monkeypatch):
+    class Session:
+        pass
+
+    session = Session()
+    session.itself, watched = session, weakref.ref(session)
+    housekeeping.tidy_up("a page's first run")
+    del session
+    gc.collect()
+    assert watched() is not None
+    monkeypatch.setattr(housekeeping, "SECONDS_BETWEEN_THAWS", -1)
+    housekeeping.tidy_up("a page's first run")
+    assert watched() is None
 
 
 def test_a_long_job_lets_a_short_one_go_first():
