@@ -12,6 +12,7 @@ from urllib.parse import urlsplit
 import pytest
 
 NAMES = ("chromium", "chromium-browser", "google-chrome")
+PATIENCE = 60  # seconds
 
 
 @contextlib.contextmanager
@@ -22,7 +23,7 @@ def serving(command, folder):
     flags = ["--server.port", str(port), "--server.headless", "true"]
     with subprocess.Popen([*command, *flags], cwd=folder) as server:
         try:
-            for _ in range(600):
+            for _ in range(10 * PATIENCE):
                 with contextlib.suppress(OSError), socket.create_connection(("127.0.0.1", port)):
                     break
                 time.sleep(0.1)
@@ -38,7 +39,7 @@ def chromium():
         pytest.skip("No Chromium on the PATH. Install it, or set GD_CHROMIUM to its program.")
     from playwright.sync_api import expect, sync_playwright
 
-    expect.set_options(timeout=30_000)
+    expect.set_options(timeout=1000 * PATIENCE)
     with sync_playwright() as playwright:
         flags = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
         yield playwright.chromium.launch(executable_path=program, args=flags)
@@ -67,8 +68,35 @@ def installed_server(chromium, tmp_path):
         yield address
 
 
+# Between the slices of a long run the script stops for a moment, but its progress bar stays.
+ARRIVED = """() => document.querySelector('[data-test-script-state=notRunning]')
+    && !document.querySelector('[data-stale=true], [data-testid=stProgress]')"""
+
+
 @pytest.fixture
-def open_page(chromium):
+def settle():
+    """Wait for the rest of a page: its elements arrive one by one, beside the last run's."""
+    return lambda page: page.wait_for_function(ARRIVED)
+
+
+@pytest.fixture
+def new_run(settle):
+    """Around an action that starts another run: wait until all of that run's page is there."""
+    from playwright.sync_api import expect
+
+    @contextlib.contextmanager
+    def new_run(page):
+        bar = page.locator(".bar[data-run]")
+        before = bar.get_attribute("data-run")
+        yield
+        expect(bar).not_to_have_attribute("data-run", before)
+        settle(page)
+
+    return new_run
+
+
+@pytest.fixture
+def open_page(chromium, settle):
     """Open an address in a fresh browser. It may not reach past this machine, nor meet an error."""
     contexts, faults = [], []
 
@@ -81,10 +109,12 @@ def open_page(chromium):
             chromium.new_context(**{"viewport": {"width": 1366, "height": 768}} | options)
         )
         page = contexts[-1].new_page()
+        page.set_default_timeout(1000 * PATIENCE)
         page.route(lambda url: urlsplit(url).hostname != "127.0.0.1", block)
         page.on("pageerror", lambda error: faults.append(str(error)))
         page.goto(address)
         page.locator("[data-testid=stVegaLiteChart] svg.marks").first.wait_for()
+        settle(page)
         return page
 
     yield open_page

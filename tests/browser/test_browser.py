@@ -1,4 +1,5 @@
 import re
+from urllib.parse import parse_qs, urlsplit
 
 import pytest
 
@@ -13,10 +14,16 @@ def pictures(page):
     return page.locator(CHART).evaluate_all("charts => charts.map(chart => chart.innerHTML)")
 
 
-def scrub_to_end(page):
-    slider = page.get_by_role("slider", name="Frame")
-    slider.fill(slider.get_attribute("max"))
+def scrub(page, frame):
+    """Go to a frame, give the charts two screen refreshes to draw it, and return the readout."""
+    page.get_by_role("slider", name="Frame").fill(str(frame))
+    page.evaluate("new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))")
     return page.locator(".readout").inner_text()
+
+
+def scrub_to_end(page):
+    expect(page.locator(".readout")).not_to_be_empty()
+    return scrub(page, page.get_by_role("slider", name="Frame").get_attribute("max"))
 
 
 def wait_until_all_differ(page, before):
@@ -27,7 +34,7 @@ def wait_until_all_differ(page, before):
     )
 
 
-def test_a_deep_link_on_a_cold_server_plays_pauses_and_scrubs(cold_server, open_page):
+def test_a_deep_link_on_a_cold_server_plays_pauses_and_scrubs(cold_server, open_page, settle):
     page = open_page(f"{cold_server}/Neural_network?dataset=circles&optimizer=momentum&lr=0.03")
     expect(page.locator(CHART)).to_have_count(3)
     expect(page.get_by_role("spinbutton", name="Learning rate")).to_have_value("0.03")
@@ -37,13 +44,13 @@ def test_a_deep_link_on_a_cold_server_plays_pauses_and_scrubs(cold_server, open_
 
     page.get_by_label("Pause", exact=True).click()
     expect(page.get_by_role("button", name="Continue from step")).to_be_visible()
+    settle(page)
     page.wait_for_timeout(500)
     paused = pictures(page)
     page.wait_for_timeout(300)
     assert pictures(page) == paused
 
-    page.get_by_role("slider", name="Frame").fill("0")
-    expect(page.locator(".readout")).to_contain_text("Step 0 ")
+    assert "Step 0 " in scrub(page, 0)
     page.keyboard.press("ArrowRight")
     expect(page.locator(".readout")).to_contain_text("Step 1 ")
     assert "Step 1,000" in scrub_to_end(page)
@@ -52,31 +59,32 @@ def test_a_deep_link_on_a_cold_server_plays_pauses_and_scrubs(cold_server, open_
 
 def test_the_loss_curve_gives_exact_values_on_hover(server, open_page):
     page = open_page(f"{server}/Regression?dataset=line20&scaling=false&optimizer=sgd&lr=0.01")
-    page.get_by_role("slider", name="Frame").fill("20")
+    scrub(page, 20)
     unseen = page.locator(CHART).last.locator('.role-mark path[fill-opacity="0"][d^="M4"]').last
     place = unseen.evaluate("mark => mark.getBoundingClientRect().toJSON()")
     page.mouse.move(place["x"] + place["width"] / 2, place["y"] + place["height"] / 2)
     expect(page.locator("#vg-tooltip-element")).to_contain_text(re.compile(r"Step \d.* \d\.\d{5}"))
 
 
-def test_continuing_from_a_pause_is_marked_and_goes_into_the_link(server, open_page):
+def test_continuing_from_a_pause_is_marked_and_goes_into_the_link(server, open_page, settle):
     page = open_page(f"{server}/Neural_network")
-    page.get_by_role("slider", name="Frame").fill("100")
-    step = page.locator(".readout").inner_text().split()[1]
+    step = scrub(page, 100).split()[1]
     button = page.get_by_role("button", name=f"Continue from step {step}")
     button.wait_for()
+    settle(page)
     page.get_by_role("spinbutton", name="At rate").fill("0.003")
     button.click()
     expect(page.locator(CHART).last).to_contain_text("Adam 0.003")
     expect(page).to_have_url(re.compile(f"changes={step}%3Aadam%3A0.003"))
 
 
-def test_a_click_sets_the_start_and_a_pause_shows_the_arithmetic(server, open_page):
+def test_a_click_sets_the_start_and_a_pause_shows_the_arithmetic(server, open_page, new_run):
     page = open_page(f"{server}/Optimizers?surface=bowl&optimizer=search")
     box = page.locator(CHART).first.bounding_box()
-    page.mouse.click(box["x"] + 0.9 * box["width"], box["y"] + 0.8 * box["height"])
+    with new_run(page):
+        page.mouse.click(box["x"] + 0.9 * box["width"], box["y"] + 0.8 * box["height"])
     expect(page).to_have_url(re.compile(r"start=[34][.\d]*%2C-[34]"))
-    page.get_by_role("slider", name="Frame").fill("2")
+    scrub(page, 2)
     expect(page.get_by_text("the winner")).to_be_visible()
 
 
@@ -92,23 +100,26 @@ def test_a_lesson_from_question_to_lab(server, open_page):
     expect(page.get_by_text("Diverged at step")).to_be_visible()
 
 
-def test_each_pages_link_gives_the_same_numbers_in_a_fresh_browser(server, cold_server, open_page):
+def test_each_pages_link_gives_the_same_numbers_in_a_fresh_browser(
+    server, cold_server, open_page, new_run
+):
     for name in list(PAGES)[1:-1]:
         page = open_page(f"{server}/{name}")
         default = page.url
         page.get_by_role("button", name="Examples").click()
-        page.get_by_test_id("stPopoverBody").get_by_test_id("stBaseButton-tertiary").locator(
-            "visible=true"
-        ).nth(2).click()
+        examples = page.get_by_test_id("stPopoverBody").get_by_test_id("stBaseButton-tertiary")
+        with new_run(page):
+            examples.locator("visible=true").nth(2).click()
         expect(page).not_to_have_url(default)
         page.get_by_role("button", name="Share").click()
         link = page.get_by_test_id("stCode").inner_text()
         page.keyboard.press("Escape")
         assert link.startswith(f"{server}/{name}?v=1&")
+        assert parse_qs(urlsplit(link).query) == parse_qs(urlsplit(page.url).query)
         assert scrub_to_end(open_page(link.replace(server, cold_server))) == scrub_to_end(page)
 
 
-def test_an_uploads_names_show_as_text(server, open_page):
+def test_an_uploads_names_show_as_text(server, open_page, new_run):
     name = "**a** :smile: www.x.test [b](c) <i>d.e</i>"
     page = open_page(f"{server}/Regression?dataset=upload")
     file = {
@@ -116,9 +127,11 @@ def test_an_uploads_names_show_as_text(server, open_page):
         "mimeType": "text/csv",
         "buffer": f"{name};y\n1,5;2\n2,5;4\n4;7\n".encode(),
     }
-    page.get_by_test_id("stSidebar").locator("input[type=file]").set_input_files(file)
+    with new_run(page):
+        page.get_by_test_id("stSidebar").locator("input[type=file]").set_input_files(file)
     expect(page.locator(CHART).first).to_contain_text(name)
     table = page.get_by_test_id("stTable").last
+    expect(table).to_contain_text("smile")
     assert name in table.inner_text().replace("\u2060", "")
     assert table.locator("a, strong, i").count() == 0
     page.get_by_role("button", name="Share").click()
