@@ -11,9 +11,10 @@ from gd import datasets
 from gd.datasets import DATASETS
 from gd.experiments.base import FRAMES, MAX_STEPS, SEED, Experiment
 from gd.experiments.settings import setting
+from gd.experiments.source import Source
 from gd.kinds import Choice, Flag, Number, SettingError, Several, Text
 from gd.models.network import Network
-from gd.tables import MAX_FEATURES, MAX_ROWS, Encoded, encode, guess_columns
+from gd.tables import MAX_FEATURES, MAX_ROWS, Encoded
 from gd.training.batches import steps_per_epoch
 from gd.training.plan import frame_steps
 
@@ -58,14 +59,14 @@ class DataExperiment(Experiment):
     )
     l2: float = setting(0.0, Number(0, 1e6), "L2 penalty", "Adds this times ½Σw²: small weights.")
 
-    def load(self, table: pd.DataFrame | None = None) -> pd.DataFrame:
+    def load(self, table: pd.DataFrame | Source | None = None) -> Source:
         """The table to learn from: the one given for own data, else the built-in one."""
         if self.dataset != "upload":
-            return datasets.load(self.dataset, self.size, self.noise, self.data_seed, self.flipped)
+            table = datasets.load(self.dataset, self.size, self.noise, self.data_seed, self.flipped)
         if table is None:
             name = f"the file {self.file!r}" if self.file else "a table of your own"
             raise SettingError("dataset", f"This experiment needs {name}. Data is never shared.")
-        return table
+        return table if isinstance(table, Source) else Source(table)
 
     def reading_options(self) -> dict[str, Any]:
         """The arguments for `read_table` that `reading` spells."""
@@ -76,25 +77,26 @@ class DataExperiment(Experiment):
     def guess_task(self, target: pd.Series | None) -> str | None:
         return None
 
-    def with_data(self, default: str, table: pd.DataFrame | None) -> tuple[Any, Encoded]:
-        """The encoded rows, and these settings with every choice about the data made."""
+    def with_data(self, default: str, table: Any) -> tuple[Any, Source, Encoded]:
+        """These settings with every choice about the data made, the table, and its encoded rows."""
         chosen = self.filled(dataset=default if table is None else "upload", data_seed=self.seed)
         if builtin := DATASETS.get(chosen.dataset):
             chosen = chosen.filled(noise=builtin.noise, target=builtin.target)
-        table = chosen.load(table)
+        source = chosen.load(table)
+        table = source.table
         if builtin and chosen.target == builtin.target:
             others = [name for name in table.columns if name != builtin.target]
             chosen = chosen.filled(task=builtin.task, features=builtin.features or others)
         try:
             if chosen.target is None:
-                chosen = chosen.filled(target=guess_columns(table)[0])
+                chosen = chosen.filled(target=source.likely_target)
             task = chosen.task or self.guess_task(table.get(chosen.target))
-            encoded = encode(table, chosen.target, chosen.features, task)
+            encoded = source.encoded(chosen.target, chosen.features, task)
         except ValueError as error:
             raise SettingError(self._blame(table), str(error)) from None
         encoding = encoded.encoding
         task = "regression" if encoding.classes is None else "classification"
-        return chosen.filled(task=task, features=encoding.features), encoded
+        return chosen.filled(task=task, features=encoding.features), source, encoded
 
     def _blame(self, table: pd.DataFrame) -> str:
         if self.target is not None and self.target not in table:

@@ -86,7 +86,7 @@ class NetworkExperiment(DataExperiment):
     def prepare(
         self, table: Any = None, optimizer: Optimizer | None = None, for_playback: bool = True
     ) -> Fit:
-        chosen, encoded = self.with_data("moons", table)
+        chosen, source, encoded = self.with_data("moons", table)
         builtin = DATASETS.get(chosen.dataset)
         chosen = chosen.filled(**builtin.network if builtin else {}).filled(
             optimizer="adam",
@@ -103,8 +103,8 @@ class NetworkExperiment(DataExperiment):
             chosen = chosen.changed(batch_size=0, dropout=0.0)
 
         terms = self._terms(encoded.x.shape[1])
-        problem = Problem(
-            encoded, chosen.validation, chosen.data_seed, self.scaling, terms, np.float32
+        problem = source.reuse(
+            Problem, encoded, chosen.validation, chosen.data_seed, self.scaling, terms, np.float32
         )
         rows, outputs = problem.training.y.shape
         sizes = [len(problem.names), *chosen.hidden, outputs]

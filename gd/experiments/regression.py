@@ -57,18 +57,18 @@ class RegressionExperiment(StopRules, DataExperiment):
     def prepare(
         self, table: Any = None, optimizer: Optimizer | None = None, for_playback: bool = True
     ) -> Fit:
-        chosen, encoded = self.with_data("penguins", table)
+        chosen, source, encoded = self.with_data("penguins", table)
         chosen = chosen.filled(validation=0.0, batch_size=int(self.patience))
         try:
             terms = polynomial_terms(encoded.x, self.degree) if self.degree > 1 else None
         except ValueError as error:
             raise SettingError("degree", str(error)) from None
-        problem = Problem(
-            encoded, chosen.validation, chosen.data_seed, self.scaling, terms, np.float64, True
+        split = chosen.data_seed if chosen.validation else 0
+        problem = source.reuse(
+            Problem, encoded, chosen.validation, split, self.scaling, terms, np.float64, True
         )
-        network = Network([len(problem.names), problem.training.y.shape[1]])
-        criterion = CrossEntropy() if problem.classes else SquaredError()
-        model = LinearModel(network, criterion, problem.training, problem.validation, l2=self.l2)
+        model = source.reuse(_model, problem, self.l2)
+        network = model.network
 
         sharpest, gentlest = _bends(model)
         chosen = chosen.filled(optimizer=chosen._suited_optimizer(model, sharpest, gentlest))
@@ -141,6 +141,12 @@ class RegressionExperiment(StopRules, DataExperiment):
             # Each step removes a share of about rate × gentlest bend of what is left.
             return float(np.clip(round(25 / (plan.optimizer.lr * gentlest), -2), 1000, 20_000))
         return 1000
+
+
+def _model(problem: Problem, l2: float) -> LinearModel:
+    network = Network([len(problem.names), problem.training.y.shape[1]])
+    criterion = CrossEntropy() if problem.classes else SquaredError()
+    return LinearModel(network, criterion, problem.training, problem.validation, l2=l2)
 
 
 def _bends(model: LinearModel) -> tuple[float, float]:

@@ -8,6 +8,7 @@ from gd.arrays import Array
 from gd.diagnosis import rate_limit
 from gd.experiments.data import MAX_BATCH_VALUES, MAX_WORK
 from gd.experiments.fit import Fit
+from gd.experiments.source import Source
 from gd.models.supervised import Supervised
 from gd.training.plan import Plan
 from gd.training.run import Run
@@ -62,25 +63,25 @@ def _check_total(fit: Fit, runs: int) -> None:
         )
 
 
-def rival_sweeps(fit: Fit, keys: list[str], table: object) -> dict[str, Sweep]:
+def rival_sweeps(fit: Fit, keys: list[str], source: Source | None) -> dict[str, Sweep]:
     """For each optimizer, the same sweep from the fit's own weights and batches."""
     _check_total(fit, len(keys))
-    plans = {key: rival(fit, key, None, table).run.plan for key in keys}
+    plans = {key: rival(fit, key, None, source).run.plan for key in keys}
     return {
         key: budgeted_sweep(plan, rates_around(plan.optimizer.lr, 9, 1, 1))
         for key, plan in plans.items()
     }
 
 
-def rival(fit: Fit, key: str, lr: float | None, table: object) -> Fit:
+def rival(fit: Fit, key: str, lr: float | None, source: Source | None) -> Fit:
     tuning = fit.experiment.tuning if key == fit.experiment.optimizer else ()
-    return fit.experiment.changed(optimizer=key, lr=lr, tuning=tuning, changes=()).prepare(table)
+    return fit.experiment.changed(optimizer=key, lr=lr, tuning=tuning, changes=()).prepare(source)
 
 
-def other_seeds(fit: Fit, table: object) -> list[Fit]:
+def other_seeds(fit: Fit, source: Source | None) -> list[Fit]:
     """The same data and split, with other first weights and batch orders."""
     _check_total(fit, SEEDS)
     first = (
         max(fit.experiment.seed - SEEDS, 0) if fit.experiment.seed > 10**9 else fit.experiment.seed
     )
-    return [fit.experiment.changed(seed=first + i).prepare(table) for i in range(SEEDS)]
+    return [fit.experiment.changed(seed=first + i).prepare(source) for i in range(SEEDS)]

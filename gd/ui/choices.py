@@ -115,7 +115,7 @@ class Choices:
             return
         fixed = {key: value for key, value in self.values.items() if key not in FOLLOWERS}
         try:
-            natural = vars(self.kind.of(**fixed).prepare(self.job.table).experiment)
+            natural = vars(self.kind.of(**fixed).prepare(self.job.source).experiment)
         except ValueError:
             return
         self.values = {k: v for k, v in self.values.items() if k in fixed or v != natural[k]}

@@ -44,7 +44,7 @@ def _own_data(lab: Lab) -> None:
         st.text_area("Cells", key="pasted", height=200, help="Copy them from a spreadsheet.")
         st.form_submit_button("Use these cells", on_click=pasted, help="Read them, and train.")
     current = lab.uploads.current
-    if current is None or lab.job.table is not current.table:
+    if current is None or lab.job.source is not current.source:
         st.caption(LIMITS)
         return
     if len(current.sheets) > 1:
@@ -63,7 +63,7 @@ def _own_data(lab: Lab) -> None:
 
 
 def _columns(lab: Lab) -> None:
-    columns = lab.job.keep("columns", lambda: list(lab.experiment.load(lab.job.table).columns))
+    columns = lab.job.keep("columns", lambda: list(lab.experiment.load(lab.job.source).table))
     control(lab, "target", columns)
     control(lab, "features", [name for name in columns if name != lab.value("target")])
     control(lab, "task")
@@ -105,14 +105,14 @@ def upload_questions(lab: Lab) -> None:
 
 def data_notes(lab: Lab, about_the_charts: str) -> None:
     """What was done with the table, and whose it is."""
-    table, notes = lab.job.table, lab.result.notes
     if about_the_charts:
         st.caption(about_the_charts)
-    if table is None:
+    if lab.job.source is None:
         credit = DATASETS[lab.experiment.dataset].credit
         if credit:
             st.caption(show.plain(" ".join([credit, *lab.result.problem.encoded.notes])))
         return
+    table, notes = lab.job.source.table, lab.result.notes
     with st.expander("How your data was read", expanded=True):
         size = f"{lab.experiment.file}: {len(table):,} rows and {table.shape[1]:,} columns; "
         size += f"{lab.result.rows:,} rows are used."

@@ -46,7 +46,7 @@ class Helper:
         if job.spent:
             return
         with TURNS.holding(job.building):
-            suits = job.table is None and isinstance(job.result, Fit | Race)
+            suits = job.source is None and isinstance(job.result, Fit | Race)
             if suits and not job.spent and self._is_ready():
                 self._hand_over(job)
             if not job.spent:

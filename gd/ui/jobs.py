@@ -7,11 +7,11 @@ from collections.abc import Callable, Hashable, Iterable
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
-import pandas as pd
 from cachetools import LRUCache
 
 from gd.arrays import Array
 from gd.experiments.settings import Settings
+from gd.experiments.source import Source
 from gd.training.run import Run
 from gd.ui.turns import SHORT, TURNS
 
@@ -35,9 +35,9 @@ class Work(NamedTuple):
 class Job:
     """Whoever is looking at a job advances it, so a class that opens one link computes it once."""
 
-    def __init__(self, asked: Settings, table: pd.DataFrame | None = None) -> None:
-        self.asked, self.table = asked, table
-        self.result = asked.prepare(table)
+    def __init__(self, asked: Settings, source: Source | None = None) -> None:
+        self.asked, self.source = asked, source
+        self.result = asked.prepare(source)
         self.name = hashlib.sha256(repr(self.result.experiment).encode()).hexdigest()[:16]
         self.spent = 0.0
         self.lock = threading.RLock()
@@ -129,19 +129,19 @@ _shared: LRUCache[Settings, Job] = LRUCache(CACHE_BYTES, getsizeof=lambda job: j
 _shared_lock = threading.Lock()
 
 
-def job_for(asked: Settings, table: pd.DataFrame | None = None) -> Job:
+def job_for(asked: Settings, source: Source | None = None) -> Job:
     """A job on built-in data is shared by all visitors. One on an upload is never."""
     with _shared_lock:
-        job = _shared.get(asked) if table is None else None
+        job = _shared.get(asked) if source is None else None
     if job is None:
-        job = Job(asked, table)
+        job = Job(asked, source)
         share(job)
     return job
 
 
 def share(job: Job) -> None:
     """Enter a job in the cache at its present size."""
-    if job.table is None:
+    if job.source is None:
         fits = job.nbytes < CACHE_BYTES / 2
         with _shared_lock:
             _shared.pop(job.asked, None)

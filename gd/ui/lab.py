@@ -96,10 +96,10 @@ class Lab:
         while True:
             try:
                 asked = self.kind.of(**choices.values)
-                table = self.uploads.table_for(asked)
-                if choices.job and choices.job.asked == asked and choices.job.table is table:
+                source = self.uploads.source_for(asked)
+                if choices.job and choices.job.asked == asked and choices.job.source is source:
                     return choices.job
-                return job_for(asked, table)
+                return job_for(asked, source)
             except ValueError as error:
                 blamed = error.key if isinstance(error, SettingError) else None
                 if not (choices.from_outside and blamed in choices.values) or blamed == "dataset":

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 from urllib.parse import urlencode
 
-import pandas as pd
 import streamlit as st
 
 from gd.experiments.data import DataExperiment
 from gd.experiments.settings import Settings
+from gd.experiments.source import Source
 from gd.kinds import SettingError
 from gd.tables import AmbiguousTable, read_table, sheet_names
 from gd.ui.choices import Choices
@@ -26,7 +26,7 @@ class Upload:
     data: bytes = field(repr=False)
     digest: str
     options: dict[str, Any]  # for `read_table`
-    table: pd.DataFrame | None = None
+    source: Source | None = None
     sheets: tuple[str, ...] = ()
 
     def settings(self) -> dict[str, Any]:
@@ -64,7 +64,9 @@ class Uploads:
         self.doubt, self.problem = None, ""
         try:
             table = read_table(upload.data, **upload.options)
-            self.offered = replace(upload, table=table, sheets=tuple(sheet_names(upload.data)))
+            self.offered = replace(
+                upload, source=Source(table), sheets=tuple(sheet_names(upload.data))
+            )
         except AmbiguousTable as doubt:
             self.doubt = upload, doubt
         except ValueError as error:
@@ -80,7 +82,7 @@ class Uploads:
         if not same:
             trial.apply(upload.settings())
         try:
-            job = Job(choices.kind.of(**trial.values), upload.table)
+            job = Job(choices.kind.of(**trial.values), upload.source)
         except ValueError as error:
             self.problem = f"{upload.name} was not used. {error}"
             return None
@@ -93,7 +95,7 @@ class Uploads:
         choices.values = trial.values
         return job
 
-    def table_for(self, asked: Settings) -> pd.DataFrame | None:
+    def source_for(self, asked: Settings) -> Source | None:
         if not (isinstance(asked, DataExperiment) and asked.dataset == "upload"):
             return None
         current = self.current
@@ -101,7 +103,7 @@ class Uploads:
             current.digest,
             current.settings()["reading"],
         ):
-            return current.table
+            return current.source
         raise AwaitedFile(
             "dataset",
             f"This experiment needs the file {asked.file!r}. Upload it in the sidebar."

@@ -29,7 +29,7 @@ def test_a_link_names_the_file_but_no_other_visitor_gets_it(visit, healthy, show
     stranger = healthy(visit("Regression", **link))
     assert "mine.csv" in stranger.info[0].value
     assert shown(stranger, "Regression").experiment.dataset == "penguins"
-    assert all(job.table is None for job in jobs._shared.values())
+    assert all(job.source is None for job in jobs._shared.values())
     assert (
         shown(upload(stranger, TABLE), "Regression").experiment
         == shown(owner, "Regression").experiment

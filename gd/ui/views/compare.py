@@ -72,13 +72,13 @@ def race_view(lab: Lab, scene: Scene) -> None:
     if not keys:
         return
     sweeps = job.keep(
-        ("tuning", *keys), lambda: list(studies.rival_sweeps(fit, keys, job.table).values())
+        ("tuning", *keys), lambda: list(studies.rival_sweeps(fit, keys, job.source).values())
     )
     work(job, [sweep.run for sweep in sweeps], "Tuning each rate")
     rates = [sweep.best_rate for sweep in sweeps]
     fits = job.keep(
         ("race", *keys),
-        lambda: [studies.rival(fit, *pair, job.table) for pair in zip(keys, rates, strict=True)],
+        lambda: [studies.rival(fit, *pair, job.source) for pair in zip(keys, rates, strict=True)],
     )
     work(job, [rival.run for rival in fits], "Racing")
     names = [OPTIMIZERS[key].label for key in keys]
@@ -95,7 +95,7 @@ def race_view(lab: Lab, scene: Scene) -> None:
 
 
 def seeds_view(lab: Lab, scene: Scene) -> None:
-    fits = lab.job.keep("seeds", lambda: studies.other_seeds(lab.result, lab.job.table))
+    fits = lab.job.keep("seeds", lambda: studies.other_seeds(lab.result, lab.job.source))
     work(lab.job, [fit.run for fit in fits], "Trying other seeds")
     _results(scene, {f"Seed {fit.experiment.seed}": fit for fit in fits}, list(PALETTE), "Seed")
     st.caption(
