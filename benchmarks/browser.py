@@ -113,7 +113,7 @@ def large_inputs() -> Iterator[Row]:
     yield "Large input", "To its first moving chart"
     with visitor() as (page, address, _), tempfile.TemporaryDirectory() as folder:
         visit(
-            page, f"{address}/Neural_network?hidden={','.join(['128'] * 10)}&size=5000&epochs=300"
+            page, f"{address}/Neural_network?hidden={','.join(['128'] * 10)}&size=5000&epochs=292"
         )
         yield (
             "10 layers of 128, changed while it trains",

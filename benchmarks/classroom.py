@@ -15,7 +15,7 @@ from websockets.asyncio.client import ClientConnection, connect
 from benchmarks.harness import Row, server
 
 VIEWERS, PAUSE, SECONDS = 50, 10, 60
-LARGEST = "hidden=" + ",".join(["128"] * 10) + "&size=5000&epochs=440&seed={}"
+LARGEST = "hidden=" + ",".join(["128"] * 10) + "&size=5000&epochs=292&seed={}"
 _seeds = itertools.count(1)
 
 

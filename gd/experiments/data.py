@@ -18,13 +18,18 @@ from gd.tables import MAX_FEATURES, MAX_ROWS, Encoded
 from gd.training.batches import steps_per_epoch
 from gd.training.plan import frame_steps
 
-MAX_WORK = 5e11  # steps × parameters × (rows in a batch + 32): about a minute of computing
+MAX_WORK = 5e11  # steps × the work of one: a few minutes of computing at most
+UNIT_COST = 60  # a unit's tanh or exp takes as long as this many weights
 MAX_BATCH_VALUES = 5e7  # rows in a batch × units: what one step holds in memory
 FRAME_BYTES = 16_000_000  # large networks keep fewer frames
 READING_OPTIONS = ("sheet", "separator", "decimal", "header", "day_first")
 
 DATASET = Choice({key: data.label for key, data in DATASETS.items()} | {"upload": "Your own data"})
 TASK = Choice({"regression": "A number", "classification": "A class"})
+
+
+def step_work(network: Network, batch_rows: int) -> float:
+    return (network.size + UNIT_COST * sum(network.sizes[1:])) * (batch_rows + 32)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -105,7 +110,7 @@ class DataExperiment(Experiment):
         return next(chosen, "dataset")
 
     def step_cost(self, network: Network, rows: int) -> float:
-        return network.size * (min(self.batch_size or rows, rows) + 32)
+        return step_work(network, min(self.batch_size or rows, rows))
 
     def affordable(self, epochs: float, network: Network, rows: int, share: float) -> int:
         """As many of these epochs as fit in a share of the limits."""

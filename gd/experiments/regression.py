@@ -94,7 +94,8 @@ class RegressionExperiment(StopRules, DataExperiment):
             plan = replace(plan, optimizer=descent.changed(lr=rate))
 
         wanted = chosen._suited_epochs(plan, gentlest, for_playback)
-        chosen = chosen.filled(epochs=chosen.affordable(wanted, network, rows, 0.2))
+        share = 1 if descent.searches else 0.2  # a search ends by itself once it has arrived
+        chosen = chosen.filled(epochs=chosen.affordable(wanted, network, rows, share))
         steps = chosen.budget(network, rows)
         plan = replace(
             plan,

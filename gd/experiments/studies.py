@@ -6,7 +6,7 @@ import numpy as np
 
 from gd.arrays import Array
 from gd.diagnosis import rate_limit
-from gd.experiments.data import MAX_BATCH_VALUES, MAX_WORK
+from gd.experiments.data import MAX_BATCH_VALUES, MAX_WORK, step_work
 from gd.experiments.fit import Fit
 from gd.experiments.source import Source
 from gd.models.supervised import Supervised
@@ -17,14 +17,12 @@ from gd.training.sweep import Sweep, rates_around, start_sweep
 SWEEP_WORK, SWEEP_STEPS = MAX_WORK / 25, 3000
 MOMENTA = np.array([0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99])
 SEEDS = 5
-UNIT_COST = 60  # a unit's tanh or exp takes as long as this many weights
 
 
 def _step_cost(plan: Plan) -> float:
     if not isinstance(plan.objective, Supervised):
         return 0.0
-    units = sum(plan.objective.network.sizes[1:])
-    return (plan.start.size + UNIT_COST * units) * (_batch_rows(plan) + 32)
+    return step_work(plan.objective.network, _batch_rows(plan))
 
 
 def _batch_rows(plan: Plan) -> int:

@@ -1,4 +1,5 @@
 import pickle
+import re
 
 import numpy as np
 import pytest
@@ -89,6 +90,16 @@ def test_first_weights_have_the_published_spread(scheme, spread):
 def test_too_much_work_is_refused_with_what_to_reduce():
     with pytest.raises(ValueError, match=r"Reduce the epochs to \d"):
         gd.NetworkExperiment(hidden=(128,) * 10, size=5000, epochs=5000).prepare()
+
+
+def test_a_narrow_network_on_large_batches_meets_the_limit_too_and_its_advice_holds():
+    narrow = gd.NetworkExperiment(hidden=(8, 8), size=5000, batch_size=0, epochs=500_000)
+    with pytest.raises(ValueError, match="Reduce the epochs") as refusal:
+        narrow.prepare()
+    most = int(re.search(r"epochs to ([\d,]+),", str(refusal.value))[1].replace(",", ""))
+    assert narrow.changed(epochs=most).prepare().run.plan.steps == most
+    with pytest.raises(ValueError, match="work limit"):
+        narrow.changed(epochs=most + 1).prepare()
 
 
 def test_rivals_share_first_weights_and_batches_while_other_seeds_share_only_the_data():

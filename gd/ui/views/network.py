@@ -3,7 +3,7 @@
 import streamlit as st
 
 from gd.experiments.base import RATE
-from gd.experiments.data import MAX_WORK
+from gd.experiments.data import MAX_WORK, UNIT_COST
 from gd.experiments.network import MAX_LAYERS, MAX_UNITS
 from gd.models.features import INPUTS
 from gd.models.losses import LOSSES
@@ -29,7 +29,8 @@ def network_settings(lab: Lab) -> None:
             if not (searches and key in ("batch_size", "dropout")):
                 control(lab, key)
         if offered("epochs"):
-            st.caption(f"Work limit: steps × weights × (batch size + 32) ≤ {MAX_WORK:.0e}.")
+            size = f"(weights + {UNIT_COST} × units)"
+            st.caption(f"Work limit: steps × {size} × (batch size + 32) ≤ {MAX_WORK:.0e}.")
 
 
 def _layers(lab: Lab) -> None:
