@@ -21,6 +21,7 @@ class Here:
     lr: Any  # after the schedule; a column of rates in a sweep
     objective: Objective
     batch: Batch
+    loss: Array | None = None  # on a full batch, the loop knows it already
 
     def loss_after(self, move: Any) -> Array:
         """The loss if this move were made. An undefined point is infinitely bad."""

@@ -36,7 +36,8 @@ class StepSearch(Optimizer):
 
 def backtrack(direction: Array, g: Array, here: Here, size: Any, shrink: float = 0.5) -> Array:
     """Shrink the step until the loss falls by a fair share of what the slope promises."""
-    loss, slope = here.loss_after(0), dot(g, direction)
+    loss = here.loss_after(0) if here.loss is None else here.loss[..., None]
+    slope = dot(g, direction)
     tiny = np.sqrt(np.finfo(g.dtype).eps)
     round_off = tiny * (np.abs(loss) + dot(np.abs(g), np.abs(here.theta)))
     size = size * np.ones_like(slope)

@@ -93,7 +93,7 @@ class Loop:
 
                 lr = optimizer.lr * plan.schedule(step) if plan.schedule else optimizer.lr
                 lr = lr * patience_factor if plan.patience else lr
-                here = Here(theta, lr, objective, batch)
+                here = Here(theta, lr, objective, batch, loss if exact else None)
                 gradient = optimizer.decayed(gradient, theta)
                 move, new_state = optimizer.update(gradient, state, here)
 
