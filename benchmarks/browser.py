@@ -8,6 +8,7 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
+import numpy as np
 import psutil
 from playwright.sync_api import Page, sync_playwright
 
@@ -106,35 +107,46 @@ def pages() -> Iterator[Row]:
                 waits.append(respond(page, label, round(0.011 + i / 1000, 3)))
                 page.wait_for_timeout(700)
             wait = f"{statistics.median(waits):.0f} ms" if waits else "no controls"
-            yield name.partition("?")[0] or "Home", f"{rate:.0f}", f"{busy:.0f}%", wait
+            yield (
+                name.partition("?")[0].replace("_", " ") or "Home",
+                f"{rate:.0f}",
+                f"{busy:.0f}%",
+                wait,
+            )
 
 
 def large_inputs() -> Iterator[Row]:
-    yield "Large input", "To its first moving chart"
+    yield "Large input", "To its first moving chart", "After a changed rate"
     with visitor() as (page, address, _), tempfile.TemporaryDirectory() as folder:
         visit(
             page, f"{address}/Neural_network?hidden={','.join(['128'] * 10)}&size=5000&epochs=292"
         )
         yield (
             "10 layers of 128, changed while it trains",
+            "",
             f"{respond(page, 'Learning rate', 0.0005) / 1000:.2f} s",
         )
-        for name, rows, columns in [
-            ("Regression", 25_000, 20),
-            ("Regression", 100_000, 20),
-            ("Regression", 200_000, 20),
-            ("Neural_network", 100_000, 20),
-            ("Neural_network", 200_000, 30),
+        for name, rows, numbers, categories in [
+            ("Regression", 25_000, 20, 0),
+            ("Regression", 100_000, 20, 0),
+            ("Regression", 200_000, 20, 0),
+            ("Regression", 200_000, 20, 20),
+            ("Neural_network", 100_000, 20, 0),
+            ("Neural_network", 200_000, 30, 0),
+            ("Neural_network", 200_000, 20, 20),
         ]:
-            file = Path(folder) / f"{rows}.csv"
-            wide_table(rows, columns).round(4).to_csv(file, index=False)
+            file, table = Path(folder) / f"{rows}.csv", wide_table(rows, numbers).round(4)
+            for i in range(categories):
+                table.insert(0, f"kind{i}", np.random.default_rng(i).choice([*"abcdefghij"], rows))
+            table.to_csv(file, index=False)
             visit(page, f"{address}/{name}?dataset=upload")
             page.evaluate(TIME_RESPONSE, CHART)
             began = time.perf_counter()
             page.get_by_test_id("stSidebar").locator("input[type=file]").set_input_files(file)
             page.evaluate("window.response")
-            yield f"{name}: upload {rows:,} × {columns}", f"{time.perf_counter() - began:.2f} s"
-        yield (
-            "The last of these, with another rate",
-            f"{respond(page, 'Learning rate', 0.002) / 1000:.2f} s",
-        )
+            first = time.perf_counter() - began
+            page.wait_for_timeout(1500)
+            rate = page.get_by_role("spinbutton", name="Learning rate", exact=True)
+            again = f"{respond(page, 'Learning rate', 0.002) / 1000:.2f} s" if rate.count() else ""
+            size = f"{rows:,} × {numbers + 9 * categories}"
+            yield f"{name.replace('_', ' ')}: upload {size}", f"{first:.2f} s", again
