@@ -20,6 +20,7 @@ class Learner(Case):
     def __init__(self, run: Run) -> None:
         super().__init__(run)
         self.network = self.model.network
+        self.rows = self.model.data if self.plan.exact else self.model.watched  # as in its losses
         self.hidden = self.network.sizes[1:-1]
         self.narrow = min(self.hidden, default=0) <= 3  # few enough units for luck to matter
         self.classifies = isinstance(self.model.criterion, CrossEntropy | SquaredProbability)
@@ -33,17 +34,17 @@ class Learner(Case):
 
     @cached_property
     def outputs(self) -> Array:
-        return self.model.outputs(self.theta, self.model.watched.x)
+        return self.model.outputs(self.theta, self.rows.x)
 
     @cached_property
     def error(self) -> float:
         """The training loss without any penalty."""
-        return float(self.model.criterion.each(self.outputs, self.model.watched.y.T).mean())
+        return float(self.model.criterion.each(self.outputs, self.rows.y.T).mean())
 
     @cached_property
     def blind_error(self) -> float:
         """The loss of ignoring the inputs, and always giving the average answer."""
-        y = self.model.watched.y.T.astype(float)
+        y = self.rows.y.T.astype(float)
         answer = y.mean(axis=1, keepdims=True)
         if self.classifies:
             share = answer.clip(1e-9, 1 - 1e-9)
@@ -59,7 +60,7 @@ class Learner(Case):
     def accuracy(self) -> float | None:
         if not self.classifies:
             return None
-        y = self.model.watched.y.T
+        y = self.rows.y.T
         if len(y) == 1:
             return float(((self.outputs > 0) == y).mean())
         return float((self.outputs.argmax(axis=0) == y.argmax(axis=0)).mean())

@@ -114,3 +114,9 @@ def test_sharpness_is_not_fooled_by_the_kinks_of_relu():
     fit = NetworkExperiment(activation="relu", size=200, epochs=40).run()
     values = [sharpness(fit.objective, theta) for theta in fit.run.path[-12:]]
     assert all(0.33 < after / before < 3 for before, after in pairwise(values))
+
+
+@pytest.mark.parametrize("batch_size", [0, 64])
+def test_the_verdict_on_many_rows_gives_the_loss_that_the_run_ended_on(batch_size):
+    run = NetworkExperiment(size=5000, batch_size=batch_size, epochs=30).run().run
+    assert float(run.verdict.evidence["Training loss"]) == pytest.approx(run.losses[-1], rel=0.006)
