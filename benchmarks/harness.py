@@ -5,10 +5,11 @@ import socket
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
+FROM_CHECKOUT = (sys.executable, "-c", "from gd.cli import main; main()")
 Row = tuple[str, ...]
 
 
@@ -24,20 +25,17 @@ def fastest(work: dict[str, Callable[[], object]], repeats: int = 5) -> dict[str
 
 
 @contextlib.contextmanager
-def server() -> Iterator[tuple[str, int]]:
+def server(
+    command: Sequence[str] = FROM_CHECKOUT, folder: Path = ROOT
+) -> Iterator[tuple[str, int]]:
     """The app on a free port of this machine: its address and its process number."""
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
-    command = [sys.executable, "-c", "from gd.cli import main; main()", "--server.port", str(port)]
-    with subprocess.Popen(
-        [*command, "--server.headless=true"],
-        cwd=ROOT,
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-    ) as process:
+    flags = ["--server.port", str(port), "--server.headless=true", "--logger.level=warning"]
+    with subprocess.Popen([*command, *flags], cwd=folder, stdout=subprocess.DEVNULL) as process:
         try:
-            for _ in range(300):
+            for _ in range(600):
                 with contextlib.suppress(OSError), socket.create_connection(("127.0.0.1", port)):
                     break
                 time.sleep(0.1)

@@ -3,33 +3,14 @@
 import contextlib
 import os
 import shutil
-import socket
-import subprocess
-import sys
-import time
 from urllib.parse import urlsplit
 
 import pytest
 
+from benchmarks import harness
+
 NAMES = ("chromium", "chromium-browser", "google-chrome")
 PATIENCE = 60  # seconds
-
-
-@contextlib.contextmanager
-def serving(command, folder):
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
-    flags = ["--server.port", str(port), "--server.headless", "true"]
-    with subprocess.Popen([*command, *flags], cwd=folder) as server:
-        try:
-            for _ in range(10 * PATIENCE):
-                with contextlib.suppress(OSError), socket.create_connection(("127.0.0.1", port)):
-                    break
-                time.sleep(0.1)
-            yield f"http://127.0.0.1:{port}"
-        finally:
-            server.kill()
 
 
 @pytest.fixture(scope="session")
@@ -45,18 +26,15 @@ def chromium():
         yield playwright.chromium.launch(executable_path=program, args=flags)
 
 
-FROM_CHECKOUT = [sys.executable, "-c", "from gd.cli import main; main()"]
-
-
 @pytest.fixture(scope="session")
-def server(chromium, root):
-    with serving(FROM_CHECKOUT, root) as address:
+def server(chromium):
+    with harness.server() as (address, _):
         yield address
 
 
 @pytest.fixture
-def cold_server(chromium, root):
-    with serving(FROM_CHECKOUT, root) as address:
+def cold_server(chromium):
+    with harness.server() as (address, _):
         yield address
 
 
@@ -64,7 +42,7 @@ def cold_server(chromium, root):
 def installed_server(chromium, tmp_path):
     if not (command := os.environ.get("GD_INSTALLED")):
         pytest.skip("Set GD_INSTALLED to a gd-lab command installed from a wheel, as .ci/run does.")
-    with serving([command], tmp_path) as address:
+    with harness.server([command], tmp_path) as (address, _):
         yield address
 
 
