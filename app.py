@@ -1,12 +1,12 @@
 import streamlit as st
 
 from gd.experiments import SurfaceExperiment
-from gd.ui import frame, show
-from gd.ui.jobs import job_for
-from gd.ui.playbar import play_bar
-from gd.ui.scenes import scene_of
+from gd.ui.server.jobs import job_for
+from gd.ui.server.scenes import scene_of
+from gd.ui.widgets import shell, show
+from gd.ui.widgets.playbar import play_bar
 
-with frame.page(""):
+with shell.page(""):
     st.title("GD Lab", anchor=False)
     st.markdown("See how gradient descent and backpropagation work, by watching them run.")
     job = job_for(
@@ -26,7 +26,7 @@ with frame.page(""):
         st.markdown(
             " &ensp; ".join(f':color[●]{{foreground="{c.colour}"}} {c.name}' for c in scene.curves)
         )
-        for name, page in list(frame.PAGES.items())[1:]:
+        for name, page in list(shell.PAGES.items())[1:]:
             with st.container(border=True, horizontal=True, vertical_alignment="center"):
-                frame.page_link(name, f"**{page.title}** →")
+                shell.page_link(name, f"**{page.title}** →")
                 st.markdown(page.promise)

@@ -1,6 +1,7 @@
 """Kinds of setting. Each checks a value, whether it comes from Python, a link or a file."""
 
 import math
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -11,9 +12,14 @@ import numpy as np
 class SettingError(ValueError):
     """Bad input that one setting is to blame for."""
 
-    def __init__(self, key: str, message: str) -> None:
+    def __init__(self, key: str, message: str, rule: str = "") -> None:
         super().__init__(message)
         self.key = key
+        self.rule = rule  # what the value must be, if that is all that is wrong with it
+
+
+class DoesNotApply(SettingError):
+    """A value that is good in itself, but does not suit the other settings or the data."""
 
 
 class Kind:
@@ -30,7 +36,8 @@ class Kind:
             return self.parse(value)
         except (ValueError, TypeError, OverflowError) as error:
             shown = repr(value) if len(repr(value)) <= 60 else repr(value)[:57] + "..."
-            raise SettingError(key, f"{key} = {shown} is not allowed: {error}.") from None
+            message = f"{key} = {shown} is not allowed: {error}."
+            raise SettingError(key, message, str(error)) from None
 
 
 @dataclass(frozen=True)
@@ -41,7 +48,7 @@ class Number(Kind):
 
     def parse(self, value: Any) -> float:
         try:
-            number = float(value)
+            number = float(value.replace("−", "-") if isinstance(value, str) else value)
         except (TypeError, ValueError):
             number = math.nan
         inside = math.isfinite(number) and self.low <= number <= self.high
@@ -80,7 +87,7 @@ class Flag(Kind):
 
 @dataclass(frozen=True)
 class Text(Kind):
-    longest: int = 1000
+    longest: float = 1000
 
     def parse(self, value: Any) -> str:
         if not isinstance(value, str | int | float) or len(str(value)) > self.longest:
@@ -96,7 +103,10 @@ class Several(Kind):
     most: int
 
     def parse(self, value: Any) -> tuple[Any, ...]:
-        if isinstance(value, str):
+        if isinstance(value, str) and isinstance(self.item, Number):
+            typed = value.strip("()[] \t").removesuffix(",").strip()  # as (1, 2), 1 2 or 1; 2
+            value = re.split(r"\s*[,;]\s*|\s+", typed, maxsplit=self.most) if typed else []
+        elif isinstance(value, str):
             parts = value.split(",") if value else []
             value = [part.replace("%2C", ",").replace("%25", "%") for part in parts]
         elif isinstance(value, Mapping):

@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gd.arrays import Array, as_vector
-from gd.functions import Function, RowFunction
 from gd.kinds import COUNT, require
-from gd.objective import Batch
+from gd.objectives.functions import Function, RowFunction
+from gd.objectives.objective import Batch
 from gd.optimizers import LBFGS, SGD, Optimizer
 from gd.training.patience import Patience
 from gd.training.plan import Plan, Stop

@@ -1,24 +1,24 @@
 import streamlit as st
 
-from gd.experiments.gradients import EXAMPLES, GradientsExperiment
-from gd.ui import frame
-from gd.ui.header import header
-from gd.ui.lab import Lab
-from gd.ui.views import gradients, gradients_line, stage
-from gd.ui.views.gradients_scene import gradients_scene
-from gd.ui.views.lecture_parts import part_picker
+from gd.experiments.gradients.experiment import EXAMPLES, GradientsExperiment
+from gd.ui.views.gradients import line, parts
+from gd.ui.views.gradients.scene import gradients_scene
+from gd.ui.widgets import shell, stage
+from gd.ui.widgets.header import header
+from gd.ui.widgets.lab import Lab
+from gd.ui.widgets.parts import part_picker
 
 PARTS = {
-    "slope": gradients.slope_part,
-    "derivative": gradients.derivative_part,
-    "plane": gradients.plane_part,
-    "line": gradients_line.line_part,
+    "slope": parts.slope_part,
+    "derivative": parts.derivative_part,
+    "plane": parts.plane_part,
+    "line": line.line_part,
 }
 
-with frame.page("Gradients"):
+with shell.page("Gradients"):
     lab = Lab(GradientsExperiment)
     with st.sidebar:
-        gradients.controls(lab)
+        parts.controls(lab)
     header(lab, EXAMPLES)
     part_picker(lab)
 

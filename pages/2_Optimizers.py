@@ -1,13 +1,15 @@
 import streamlit as st
 
+from gd.charts.film import SceneOptions
+from gd.charts.race_scene import race_scene
 from gd.experiments import SurfaceExperiment, presets
-from gd.ui import frame, show, sidebar
-from gd.ui.header import header, room_for_header
-from gd.ui.lab import Lab
-from gd.ui.scenes import Staging, race_scene, scene_of
-from gd.ui.views import arithmetic, race, rates, stage
+from gd.ui.server.scenes import scene_of
+from gd.ui.views.optimizers import arithmetic, race
+from gd.ui.widgets import rates, shell, show, sidebar, stage
+from gd.ui.widgets.header import header, room_for_header
+from gd.ui.widgets.lab import Lab
 
-with frame.page("Optimizers"):
+with shell.page("Optimizers"):
     lab = Lab(SurfaceExperiment)
     with st.sidebar:
         race.surface_controls(lab)
@@ -24,7 +26,9 @@ with frame.page("Optimizers"):
             key, _, update = arithmetic.pick_step(lab.result, int(scene.frames[paused]))
             arrows, arrow_key = arithmetic.arrows(lab.result, update)
             arithmetic.arithmetic(lab.result, key, update)
-        scene = race_scene(lab.job, Staging(), arrows)._replace(note=f"{arrow_key} {scene.note}")
+        scene = race_scene(lab.job, SceneOptions(), arrows)._replace(
+            note=f"{arrow_key} {scene.note}"
+        )
     elif latex := getattr(lab.result.terrain.surface.objective, "latex", None):
         step.latex(f"f = {latex}")
     with loss:

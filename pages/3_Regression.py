@@ -1,13 +1,13 @@
 import streamlit as st
 
 from gd.experiments import RegressionExperiment, presets
-from gd.ui import data_controls, frame, show, sidebar
-from gd.ui.header import header, room_for_header
-from gd.ui.lab import Lab
-from gd.ui.scenes import scene_of
-from gd.ui.views import rates, regression, stage
+from gd.ui.server.scenes import scene_of
+from gd.ui.views.regression import model
+from gd.ui.widgets import data_controls, rates, shell, show, sidebar, stage
+from gd.ui.widgets.header import header, room_for_header
+from gd.ui.widgets.lab import Lab
 
-with frame.page("Regression"):
+with shell.page("Regression"):
     lab = Lab(RegressionExperiment)
     with st.sidebar:
         data_controls.dataset_controls(lab)
@@ -27,12 +27,12 @@ with frame.page("Regression"):
 
     with st.sidebar:
         sidebar.optimizer_settings(lab)
-        regression.model_settings(lab)
+        model.model_settings(lab)
         data_controls.data_settings(lab)
     with top:
         header(lab, presets.REGRESSION)
     progress = stage.verdict(lab)
-    regression.coefficients(lab)
+    model.coefficients(lab)
     stage.deeper(lab, {"Find the rate": lambda: rates.rate_view(lab)})
     data_controls.data_notes(lab, scene.note)
     lab.keep_training(progress)

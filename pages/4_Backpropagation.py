@@ -1,18 +1,18 @@
 import streamlit as st
 
-from gd.experiments.backprop import EXAMPLES, BackpropExperiment
-from gd.ui import frame
-from gd.ui.header import header
-from gd.ui.lab import Lab
-from gd.ui.views import backprop
-from gd.ui.views.lecture_parts import part_picker
+from gd.experiments.backprop.experiment import EXAMPLES, BackpropExperiment
+from gd.ui.views.backprop import parts
+from gd.ui.widgets import shell
+from gd.ui.widgets.header import header
+from gd.ui.widgets.lab import Lab
+from gd.ui.widgets.parts import part_picker
 
-PARTS = {"passes": backprop.passes_part, "training": backprop.training_part}
+PARTS = {"passes": parts.passes_part, "training": parts.training_part}
 
-with frame.page("Backpropagation"):
+with shell.page("Backpropagation"):
     lab = Lab(BackpropExperiment)
     with st.sidebar:
-        backprop.controls(lab)
+        parts.controls(lab)
     header(lab, EXAMPLES)
     part_picker(lab)
     PARTS[lab.experiment.part](lab)

@@ -1,21 +1,22 @@
 import streamlit as st
 
+from gd.charts.film import SceneOptions
 from gd.experiments import NetworkExperiment, presets
-from gd.ui import data_controls, frame, show, sidebar
-from gd.ui.controls import view_toggle
-from gd.ui.header import header, room_for_header
-from gd.ui.lab import Lab
-from gd.ui.scenes import Staging, scene_of
-from gd.ui.views import compare, digits, inside, network, rates, stage
+from gd.ui.server.scenes import scene_of
+from gd.ui.views.network import compare, digits, inside, settings
+from gd.ui.widgets import data_controls, rates, shell, show, sidebar, stage
+from gd.ui.widgets.controls import view_toggle
+from gd.ui.widgets.header import header, room_for_header
+from gd.ui.widgets.lab import Lab
 
-with frame.page("Neural_network"):
+with shell.page("Neural_network"):
     lab = Lab(NetworkExperiment)
     with st.sidebar:
         data_controls.dataset_controls(lab)
         sidebar.optimizer_controls(lab)
     top = room_for_header()
 
-    scene = scene_of(lab.job, Staging(st.session_state.get("with_validation", True)))
+    scene = scene_of(lab.job, SceneOptions(st.session_state.get("with_validation", True)))
     paused = stage.play(lab, scene, report=True)
     data, diagram, loss = st.columns([10, 9, 8])
     with data:
@@ -30,10 +31,10 @@ with frame.page("Neural_network"):
                 "They are hollow, and never trained on.",
             )
     with loss:
-        stage.loss_chart(lab, scene, False, compare.pinned_curves(lab), network.change_labels(lab))
+        stage.loss_chart(lab, scene, False, compare.pinned_curves(lab), settings.change_labels(lab))
 
     with st.sidebar:
-        network.network_settings(lab)
+        settings.network_settings(lab)
         sidebar.optimizer_settings(lab)
         data_controls.data_settings(lab)
     with top:
@@ -41,7 +42,7 @@ with frame.page("Neural_network"):
     progress = stage.verdict(lab)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         compare.pin_buttons(lab, scene)
-        network.go_on(lab, None if paused is None else int(scene.frames[paused]))
+        settings.go_on(lab, None if paused is None else int(scene.frames[paused]))
     views = {
         "Inside the layers": lambda: inside.inside_view(lab),
         "Find the rate": lambda: rates.rate_view(lab),

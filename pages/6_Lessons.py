@@ -1,5 +1,5 @@
-from gd.ui import frame
-from gd.ui.views import lessons
+from gd.ui.views.lessons import page
+from gd.ui.widgets import shell
 
-with frame.page("Lessons"):
-    lessons.teach(lessons.pick_lesson())
+with shell.page("Lessons"):
+    page.teach(page.pick_lesson())

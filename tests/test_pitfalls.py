@@ -8,10 +8,10 @@ import pandas as pd
 import pytest
 
 import gd
-from gd.diagnosis import Kind
+from gd.diagnosis import VerdictKind
 from gd.models.losses import CrossEntropy, softmax
 from gd.models.modules import sigmoid
-from gd.objective import Batch, Objective
+from gd.objectives.objective import Batch, Objective
 from gd.optimizers import OPTIMIZERS
 from gd.training.batches import batches
 
@@ -37,7 +37,7 @@ def test_unscaled_data_fits_by_default_and_is_explained_otherwise(scale):
 @pytest.mark.parametrize("steps", [30, 1000])
 def test_divergence_is_caught_while_it_is_finite(rate, steps):
     fit = linear(LINE, lr=2 * rate, scaling=False, epochs=steps)  # our loss carries a ½
-    assert np.isfinite(fit.run.losses).all() and fit.verdict.kind == Kind.DIVERGED
+    assert np.isfinite(fit.run.losses).all() and fit.verdict.kind == VerdictKind.DIVERGED
     assert fit.verdict.rate_limit == pytest.approx(2 * 0.11976, rel=1e-4)
     stable = linear(LINE, scaling=False, **fit.verdict.fixes[0].settings)
     assert stable.run.status == "converged"
@@ -52,7 +52,9 @@ def test_a_crawl_is_not_taken_for_convergence(seed):
     for rules in {}, {"ftol": 1e-3}, {"xtol": 1e-3}:
         fit = linear(table, lr=2e-4, scaling=False, epochs=1000, **rules)
         assert rules or fit.run.status == "max_steps"
-        assert fit.verdict.kind == (Kind.STOPPED_SHORT if rules else Kind.CRAWLING_CONDITIONING)
+        assert fit.verdict.kind == (
+            VerdictKind.STOPPED_SHORT if rules else VerdictKind.CRAWLING_CONDITIONING
+        )
         assert fit.verdict.distance == pytest.approx(np.linalg.norm(fit.run.theta - best))
         assert fit.verdict.evidence["Distance to the optimum"] in str(fit.verdict)
 
@@ -63,7 +65,7 @@ def test_a_missing_value_drops_its_row_and_says_so(column, gap):
     values = [*LINE[column][:2], gap, LINE[column][3]]
     fit = linear(LINE | {column: values})
     assert fit.rows == 3 and any("row" in note for note in fit.notes)
-    assert fit.verdict.kind == Kind.CONVERGED and fit.coefficients["x"] == pytest.approx(2)
+    assert fit.verdict.kind == VerdictKind.CONVERGED and fit.coefficients["x"] == pytest.approx(2)
 
 
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])
@@ -117,7 +119,7 @@ def test_separable_classes_have_no_optimum_until_l2_gives_one(optimizer, scale):
     fit = gd.fit(table, "y", model="logistic", optimizer=optimizer, epochs=200)
     assert fit.run.status != "converged" and "no finite optimum" in str(fit.verdict)
     held = gd.fit(table, "y", model="logistic", **fit.verdict.fixes[0].settings)
-    assert held.experiment.l2 > 0 and held.verdict.kind == Kind.CONVERGED
+    assert held.experiment.l2 > 0 and held.verdict.kind == VerdictKind.CONVERGED
 
 
 @pytest.mark.parametrize("value", [0.1, 0, 1e15 / 3, "same"])
@@ -151,7 +153,9 @@ def test_xor_works_by_default_and_bad_luck_gets_a_hint(seed):
             continue
         hint = fit.verdict.fixes[0].settings
         assert fit.experiment.changed(**hint).run().accuracy == 1
-        assert fit.verdict.kind == (Kind.IMPROVING if "epochs" in hint else Kind.STUCK)
+        assert fit.verdict.kind == (
+            VerdictKind.IMPROVING if "epochs" in hint else VerdictKind.STUCK
+        )
 
 
 @pytest.mark.parametrize(("stretch", "shift"), [(1, 0), (1e-4, 0), (1e3, -50)])

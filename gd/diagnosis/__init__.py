@@ -2,13 +2,13 @@
 
 from gd.diagnosis.examination import explain, rate_limit
 from gd.diagnosis.instruments import LayerHealth, layer_health, sharpness
-from gd.diagnosis.verdict import Fix, Kind, Verdict
+from gd.diagnosis.verdict import Fix, Verdict, VerdictKind
 
 __all__ = [
     "Fix",
-    "Kind",
     "LayerHealth",
     "Verdict",
+    "VerdictKind",
     "explain",
     "layer_health",
     "rate_limit",

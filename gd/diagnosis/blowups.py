@@ -4,8 +4,8 @@ import numpy as np
 
 from gd.diagnosis import fixes
 from gd.diagnosis.case import Case
-from gd.diagnosis.learner import Learner
-from gd.diagnosis.verdict import Fix, Kind, Verdict, apart, found, number
+from gd.diagnosis.network_facts import NetworkFacts
+from gd.diagnosis.verdict import Fix, Verdict, VerdictKind, apart, found, number
 from gd.optimizers import AdamW
 from gd.training.referee import BOTTOMLESS, Status
 
@@ -24,12 +24,13 @@ def off_the_map(case: Case) -> Verdict | None:
         return None
     if not np.isfinite(update.gradient).all():
         return found(
-            Kind.UNDEFINED, f"Stopped at step {case.steps:,}: the slope is undefined at that point"
+            VerdictKind.UNDEFINED,
+            f"Stopped at step {case.steps:,}: the slope is undefined at that point",
         )
     # Python's own maths raises an error on overflow, which looks the same from here.
     leap = np.abs(update.move).max() > 100 * max(np.abs(case.plan.start).max(), 1)
     return found(
-        Kind.UNDEFINED,
+        VerdictKind.UNDEFINED,
         f"Stopped at step {case.steps:,}: from there it stepped to where the function is undefined"
         + " or too large to compute" * bool(leap),
         _safer_rate(case),
@@ -39,7 +40,7 @@ def off_the_map(case: Case) -> Verdict | None:
 def no_bottom(case: Case, proof: str) -> Verdict:
     went = "rose" if case.climbing else "fell"
     return found(
-        Kind.BOTTOMLESS,
+        VerdictKind.BOTTOMLESS,
         f"No {case.goal} this way: the value {went} to {case.shown(case.loss)} "
         f"by step {case.steps:,}, {proof}",
     )
@@ -63,9 +64,9 @@ def diverged(case: Case) -> Verdict | None:
     else:
         seen = f"{opening}: at rate {number(rate)} the numbers overflowed"
     offered = [_safer_rate(case), fixes.standardise(case)]
-    if isinstance(case, Learner) or not limit:  # no rate is known to work on the unscaled data
+    if isinstance(case, NetworkFacts) or not limit:  # no rate is known to work on the unscaled data
         offered.reverse()
-    return found(Kind.DIVERGED, seen, *offered)
+    return found(VerdictKind.DIVERGED, seen, *offered)
 
 
 def _bound_to_diverge(case: Case) -> bool:
@@ -104,7 +105,7 @@ def _penalty_to_blame(case: Case) -> Verdict | None:
     name = f"the L2 penalty of {number(l2)}" if l2 > decay else f"weight decay of {number(decay)}"
     rate_text, limit_text = apart(rate, limit)
     return found(
-        Kind.DIVERGED,
+        VerdictKind.DIVERGED,
         f"Diverged at step {case.steps:,}: {name} lowers the stable limit to {limit_text}, "
         f"and rate {rate_text} is above it",
         safer,
@@ -114,9 +115,9 @@ def _penalty_to_blame(case: Case) -> Verdict | None:
 
 def _safer_rate(case: Case) -> Fix | None:
     limit, rate = case.rate_limit, case.optimizer.lr
-    if not limit or (isinstance(case, Learner) and case.boldness > 3 and limit > 0.1):
+    if not limit or (isinstance(case, NetworkFacts) and case.boldness > 3 and limit > 0.1):
         return fixes.automatic_rate(case)
-    if isinstance(case, Learner):
+    if isinstance(case, NetworkFacts):
         return fixes.use_rate(case, min(limit, rate) / 10)
     if case.model and case.noisy:  # one batch can bend far more sharply than all the rows
         longest = 1 + np.einsum("ij,ij->i", *[case.model.data.x] * 2).max()

@@ -5,11 +5,11 @@ from functools import cached_property
 import numpy as np
 
 from gd.arrays import Array
-from gd.curvature import Curvature, curvature
 from gd.diagnosis.verdict import number
 from gd.models.supervised import Supervised, sample
+from gd.objectives.curvature import Curvature, curvature
+from gd.objectives.surfaces import Terrain
 from gd.optimizers import SGD
-from gd.surfaces import Terrain
 from gd.training.referee import Status
 from gd.training.run import Run
 

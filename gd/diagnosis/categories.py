@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from gd.arrays import Array
 from gd.models.supervised import sample
-from gd.objective import Batch
+from gd.objectives.objective import Batch
 
 
 def has_one_sided_category(data: Batch) -> bool:

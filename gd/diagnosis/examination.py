@@ -9,11 +9,11 @@ import numpy as np
 from gd.diagnosis import blowups, learning, pace, places, units
 from gd.diagnosis.case import Case
 from gd.diagnosis.landscape import Landscape
-from gd.diagnosis.learner import Learner
-from gd.diagnosis.verdict import Kind, Verdict, number
-from gd.functions import Function
+from gd.diagnosis.network_facts import NetworkFacts
+from gd.diagnosis.verdict import Verdict, VerdictKind, number
 from gd.models.linear import LinearModel
 from gd.models.supervised import Supervised
+from gd.objectives.functions import Function
 from gd.training.run import Run
 
 Facts = TypeVar("Facts", bound=Case)
@@ -60,7 +60,7 @@ def explain(run: Run) -> Verdict:
     """
     with np.errstate(all="ignore"):  # a run that overflowed is a case like any other
         case = _open(run)
-        if isinstance(case, Learner):
+        if isinstance(case, NetworkFacts):
             return _with_network_evidence(_first_to_fit(IN_A_NETWORK, case), case)
         try:
             verdict = _with_curvature(_first_to_fit(ON_A_LANDSCAPE, case), case)
@@ -84,10 +84,10 @@ def rate_limit(run: Run) -> float | None:
         return _open(run).rate_limit
 
 
-def _open(run: Run) -> Learner | Landscape:
+def _open(run: Run) -> NetworkFacts | Landscape:
     objective = run.plan.objective
     is_network = isinstance(objective, Supervised) and not isinstance(objective, LinearModel)
-    return Learner(run) if is_network else Landscape(run)
+    return NetworkFacts(run) if is_network else Landscape(run)
 
 
 def _first_to_fit(diagnoses: Sequence[Callable[[Facts], Verdict | None]], case: Facts) -> Verdict:
@@ -110,8 +110,8 @@ def _with_curvature(verdict: Verdict, case: Case) -> Verdict:
     return replace(verdict, evidence=evidence | verdict.evidence, curvature=bend, rate_limit=limit)
 
 
-def _with_network_evidence(verdict: Verdict, case: Learner) -> Verdict:
-    if verdict.kind == Kind.DIVERGED:  # only here is a network's curvature worth its cost
+def _with_network_evidence(verdict: Verdict, case: NetworkFacts) -> Verdict:
+    if verdict.kind == VerdictKind.DIVERGED:  # only here is a network's curvature worth its cost
         return _with_curvature(verdict, case)
     evidence = {"Training loss": case.shown(case.error)}
     if case.model.validation:

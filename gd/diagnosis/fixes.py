@@ -4,7 +4,7 @@ import math
 
 from gd.diagnosis.case import Case
 from gd.diagnosis.instruments import RECTIFIERS
-from gd.diagnosis.learner import Learner
+from gd.diagnosis.network_facts import NetworkFacts
 from gd.diagnosis.verdict import Fix, number
 from gd.models.linear import LinearModel
 
@@ -78,17 +78,17 @@ def train_longer(case: Case, more_steps: float | None = None) -> Fix | None:
     return Fix(f"Train for {epochs:,} epochs", {"epochs": epochs})
 
 
-def rebuild(case: Learner, label: str, **settings: object) -> Fix:
+def rebuild(case: NetworkFacts, label: str, **settings: object) -> Fix:
     """A change to the network. It would be wasted at a wild rate, so that is put right too."""
     return Fix(label, settings if 0.03 < case.boldness < 3 else settings | {"lr": None})
 
 
-def fresh_weights(case: Learner) -> Fix:
+def fresh_weights(case: NetworkFacts) -> Fix:
     name = "He" if isinstance(case.network.activation, RECTIFIERS) else "Xavier"
     return rebuild(case, f"Start from {name} weights", initialisation=name.lower())
 
 
-def usual_suspects(case: Learner) -> list[Fix | None]:
+def usual_suspects(case: NetworkFacts) -> list[Fix | None]:
     """Whichever of a network's scaling, first weights and rate is plainly unusual."""
     return [
         standardise(case),

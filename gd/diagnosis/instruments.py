@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from gd.arrays import Array
-from gd.curvature import Curvature, curvature
 from gd.models.modules import GELU, Activation, LeakyReLU, ReLU, Sigmoid, Tanh
 from gd.models.supervised import Supervised, sample
+from gd.objectives.curvature import Curvature, curvature
 
 ROWS = 300
 RECTIFIERS, SQUASHERS = (ReLU, LeakyReLU, GELU), (Tanh, Sigmoid)

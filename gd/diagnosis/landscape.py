@@ -6,11 +6,12 @@ from functools import cached_property
 import numpy as np
 
 from gd.arrays import Array
-from gd.curvature import Curvature, curvature, is_minimum, newton_descent, own_size
 from gd.diagnosis.case import Case
 from gd.diagnosis.verdict import number
 from gd.models.linear import LinearModel
 from gd.models.supervised import sample
+from gd.objectives.curvature import Curvature, curvature, is_minimum, own_size
+from gd.optimizers.yardstick import newton_descent
 from gd.training.referee import Status
 from gd.training.run import Run
 

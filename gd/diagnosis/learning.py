@@ -3,14 +3,14 @@
 import numpy as np
 
 from gd.diagnosis import fixes
-from gd.diagnosis.learner import Learner
-from gd.diagnosis.verdict import Fix, Kind, Verdict, count, found, number
+from gd.diagnosis.network_facts import NetworkFacts
+from gd.diagnosis.verdict import Fix, Verdict, VerdictKind, count, found, number
 from gd.models.modules import Activation
 from gd.optimizers import Adam
 from gd.training.referee import Status
 
 
-def thrashing(case: Learner) -> Verdict | None:
+def thrashing(case: NetworkFacts) -> Verdict | None:
     """The loss jumps about, well above where it has already been."""
     if case.optimizer.searches or len(case.late) < 3 or case.status == Status.CONVERGED:
         return None
@@ -20,7 +20,7 @@ def thrashing(case: Learner) -> Verdict | None:
         return None
     low, high = case.shown(case.late.min()), case.shown(case.late.max())
     return found(
-        Kind.OSCILLATING,
+        VerdictKind.OSCILLATING,
         f"Oscillating: at rate {number(case.rate)} the loss jumps between {low} and {high}",
         *fixes.usual_suspects(case),
         fixes.less_momentum(case),
@@ -29,7 +29,7 @@ def thrashing(case: Learner) -> Verdict | None:
     )
 
 
-def overfitting(case: Learner) -> Verdict | None:
+def overfitting(case: NetworkFacts) -> Verdict | None:
     if case.model.validation is None or case.plan.patience or case.steps < 2:
         return None
     steps, points = case.visited
@@ -43,7 +43,7 @@ def overfitting(case: Learner) -> Verdict | None:
     if not (trained_on and rose and last > 2 * case.error):
         return None
     return found(
-        Kind.OVERFITTING,
+        VerdictKind.OVERFITTING,
         f"Overfitting: the training loss fell to {case.shown(case.error)}, but the validation "
         f"loss rose from {case.shown(best)} near step {turn:,} to {case.shown(last)}",
         Fix("Stop early", {"early_stopping": 20}),
@@ -51,34 +51,34 @@ def overfitting(case: Learner) -> Verdict | None:
     )
 
 
-def fitted(case: Learner) -> Verdict | None:
+def fitted(case: NetworkFacts) -> Verdict | None:
     if case.status == Status.CONVERGED and (best := case.run.now.best) and case.unlearned < 0.9:
         return found(
-            Kind.STOPPED_EARLY,
+            VerdictKind.STOPPED_EARLY,
             f"Stopped early, keeping step {int(best.step):,}: its validation loss of "
             f"{case.shown(float(best.loss))} was the lowest",
             healthy=True,
         )
     if not case.unlearned < 0.05:
         return None
-    return found(Kind.FITTED, f"The network fits its data, with {case.score}", healthy=True)
+    return found(VerdictKind.FITTED, f"The network fits its data, with {case.score}", healthy=True)
 
 
-def timid(case: Learner) -> Verdict | None:
+def timid(case: NetworkFacts) -> Verdict | None:
     """Little is learned, and the weights have hardly left their start."""
     start = case.plan.start
     moved = np.linalg.norm(case.theta - start) / np.linalg.norm(start)
     if not (case.steps and case.boldness < 0.03 and case.unlearned > 0.4 and moved < 0.3):
         return None
     return found(
-        Kind.CRAWLING_RATE,
+        VerdictKind.CRAWLING_RATE,
         f"Crawling: at rate {number(case.optimizer.lr)} the weights have moved only "
         f"{number(100 * moved, 2)}% in {count(case.steps, 'step')}",
         fixes.automatic_rate(case),
     )
 
 
-def still_learning(case: Learner) -> Verdict | None:
+def still_learning(case: NetworkFacts) -> Verdict | None:
     brief = case.steps < 100 and case.loss < case.losses[0]
     # A narrow network creeps towards a poor fit for a long time, so more is asked of it.
     falling = case.late_fall > (0.1 if case.narrow else 0.03)
@@ -88,14 +88,14 @@ def still_learning(case: Learner) -> Verdict | None:
     if case.status == Status.CONVERGED or not (falling or brief):
         return None
     return found(
-        Kind.IMPROVING,
+        VerdictKind.IMPROVING,
         f"Still improving after {count(case.steps, 'step')}, with {case.score}",
         fixes.train_longer(case),
         healthy=True,
     )
 
 
-def stuck(case: Learner) -> Verdict | None:
+def stuck(case: NetworkFacts) -> Verdict | None:
     """Too few units, bad luck and noisy data all look alike, so this names no single cause."""
     straight = not case.hidden or type(case.network.activation) is Activation
     if not case.steps or case.unlearned < (0.3 if straight or case.narrow else 0.9):
@@ -114,18 +114,18 @@ def stuck(case: Learner) -> Verdict | None:
         why = "that is hardly better than ignoring the inputs"
         offered = [reseed if isinstance(case.optimizer, Adam) else fixes.switch_to("adam", "Adam")]
     return found(
-        Kind.STUCK,
+        VerdictKind.STUCK,
         f"Stuck with {case.score}: {why}",
         *fixes.usual_suspects(case),
         *offered,
     )
 
 
-def levelled_off(case: Learner) -> Verdict | None:
+def levelled_off(case: NetworkFacts) -> Verdict | None:
     if not case.steps or not case.error < np.inf:
         return None
     return found(
-        Kind.LEVELLED_OFF,
+        VerdictKind.LEVELLED_OFF,
         f"Levelled off with {case.score}; ignoring the inputs would give a loss of "
         f"{case.shown(case.blind_error)}",
         healthy=True,

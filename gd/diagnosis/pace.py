@@ -5,7 +5,7 @@ import numpy as np
 from gd.diagnosis import fixes
 from gd.diagnosis.case import Case
 from gd.diagnosis.landscape import Landscape
-from gd.diagnosis.verdict import Fix, Kind, Verdict, apart, count, found, number
+from gd.diagnosis.verdict import Fix, Verdict, VerdictKind, apart, count, found, number
 from gd.optimizers import LBFGS, SGD, Adam
 from gd.training.referee import Status
 
@@ -37,7 +37,7 @@ def noise_floor(case: Landscape) -> Verdict | None:
         return None
     source = "noise in the gradient" if case.terrain else "the luck of each batch"
     return found(
-        Kind.NOISE_FLOOR,
+        VerdictKind.NOISE_FLOOR,
         f"At the noise floor: at rate {number(case.rate)}, {source} keeps the run "
         f"jittering {case.how_far}",
         fixes.decay_rate(case) or fixes.train_longer(case),
@@ -67,7 +67,7 @@ def oscillating(case: Landscape) -> Verdict | None:
         if case.late.mean() > case.losses[0]:
             offered = fixes.automatic_rate(case), None
     return found(
-        Kind.OSCILLATING,
+        VerdictKind.OSCILLATING,
         f"Oscillating {case.how_far}: {cause}",
         *offered,
         healthy=case.nearly_down and case.remaining <= 0.02 * case.size,
@@ -108,12 +108,12 @@ def crawling(case: Landscape) -> Verdict | None:
     if too_slow and not (case.unscaled and narrow and bend.condition > BEYOND_ANY_RATE):
         seen = f"Crawling, still {case.how_far}: {cause}"
         faster = faster or fixes.train_longer(case)
-        return found(Kind.CRAWLING_RATE, seen, faster, fixes.standardise(case))
+        return found(VerdictKind.CRAWLING_RATE, seen, faster, fixes.standardise(case))
     copes = isinstance(case.optimizer, LBFGS) and not case.unscaled
     if not narrow or copes or case.steps < 10:
         return None
     return found(
-        Kind.CRAWLING_CONDITIONING,
+        VerdictKind.CRAWLING_CONDITIONING,
         f"Crawling, still {case.how_far}: the ground bends {number(bend.condition)} times more "
         "sharply one way than another, so steps that are safe across it barely move along it",
         fixes.standardise(case),
@@ -154,7 +154,7 @@ def improving(case: Landscape) -> Verdict | None:
         return None
     more = case.steps_left if case.on_course else None
     return found(
-        Kind.IMPROVING,
+        VerdictKind.IMPROVING,
         f"Still improving after {count(case.steps, 'step')}, {case.how_far}",
         fixes.train_longer(case, more),
         healthy=True,
@@ -164,10 +164,12 @@ def improving(case: Landscape) -> Verdict | None:
 def unclear(case: Case) -> Verdict:
     first, last = (case.shown(loss, 4) for loss in (case.losses[0], case.loss))
     if not case.steps:
-        return found(Kind.UNCLEAR, f"No step has been taken: the loss is {first}", healthy=True)
+        return found(
+            VerdictKind.UNCLEAR, f"No step has been taken: the loss is {first}", healthy=True
+        )
     opening = "Stalled" if case.status == Status.STALLED else "Ended"
     return found(
-        Kind.UNCLEAR,
+        VerdictKind.UNCLEAR,
         f"{opening} at step {case.steps:,}, having gone from {first} to {last}: "
         "the numbers confirm no optimum and show no clear cause",
         fixes.standardise(case),

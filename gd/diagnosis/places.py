@@ -3,12 +3,12 @@
 import numpy as np
 
 from gd.arrays import Array
-from gd.curvature import first_change
 from gd.diagnosis import fixes
 from gd.diagnosis.blowups import no_bottom
 from gd.diagnosis.categories import has_one_sided_category
 from gd.diagnosis.landscape import Landscape
-from gd.diagnosis.verdict import Fix, Kind, Verdict, apart, count, found, number
+from gd.diagnosis.verdict import Fix, Verdict, VerdictKind, apart, count, found, number
+from gd.objectives.curvature import first_change
 from gd.optimizers import AdamW
 from gd.training.referee import Status
 
@@ -20,7 +20,7 @@ def separable(case: Landscape) -> Verdict | None:
     if not (line.separable(case.theta) or has_one_sided_category(line.data)):
         return None
     return found(
-        Kind.SEPARABLE,
+        VerdictKind.SEPARABLE,
         "The classes are separable, at least in part, so no finite optimum exists: the loss of "
         f"{case.shown(case.loss)} can always be lowered by larger weights",
         Fix("Add an L2 penalty of 0.01", {"l2": 0.01}),
@@ -36,14 +36,14 @@ def minimum(case: Landscape) -> Verdict | None:
         scale = case.plan.loss_scale
         here, there = apart(scale * case.loss, scale * float(case.objective.loss(lower)))
         return found(
-            Kind.LOCAL_MINIMUM,
+            VerdictKind.LOCAL_MINIMUM,
             f"Caught in a local {extreme} at {here}: nothing nearby is {better}, "
             f"but elsewhere the surface reaches {there}",
             _start_near(case, lower, f"Start on {better} ground"),
         )
     where = case.how_far if case.distance is not None else f"at a {extreme}"
     return found(
-        Kind.CONVERGED,
+        VerdictKind.CONVERGED,
         f"Converged in {count(case.steps, 'step')}: the {'loss' if case.model else 'value'} is "
         f"{case.shown(case.loss, 4)}, {where}",
         healthy=True,
@@ -94,7 +94,7 @@ def saddle(case: Landscape) -> Verdict | None:
             return None
     down, summit = ("up", "in a hollow") if case.climbing else ("down", "on a summit")
     return found(
-        Kind.SADDLE,
+        VerdictKind.SADDLE,
         f"Ended {'on a saddle' if bend.largest > 0 else summit} at {case.shown(case.loss)}: "
         f"the ground is level here, but it bends {down} in at least one direction",
         _start_at(case.plan.start + 0.1 * case.size * downhill, "Start a little to one side"),
@@ -138,7 +138,7 @@ def plateau(case: Landscape) -> Verdict | None:
         return None
     thrown = case.loss > case.losses.min() + 1e-6 * abs(case.loss)
     return found(
-        Kind.PLATEAU,
+        VerdictKind.PLATEAU,
         f"{'Thrown onto' if thrown else 'On'} a plateau at {case.shown(case.loss)}: the slope is "
         f"{number(slope, 2)}, and the curvature shows no {case.goal} here",
         fixes.automatic_rate(case) if thrown else None,
@@ -158,11 +158,13 @@ def held_off(case: Landscape) -> Verdict | None:
         return None
     if case.terrain and case.terrain.nudge:
         seen = f"Settled {case.how_far}: the estimated gradient is 0 here, but the true one is not"
-        return found(Kind.HELD_OFF, seen, Fix("Use the exact gradient", {"estimated": False}))
+        return found(
+            VerdictKind.HELD_OFF, seen, Fix("Use the exact gradient", {"estimated": False})
+        )
     if not decay:
         return None
     seen = f"Settled {case.how_far}: weight decay of {number(decay)} balances the slope here"
-    return found(Kind.HELD_OFF, seen, healthy=True)
+    return found(VerdictKind.HELD_OFF, seen, healthy=True)
 
 
 def stopped_short(case: Landscape) -> Verdict | None:
@@ -172,10 +174,10 @@ def stopped_short(case: Landscape) -> Verdict | None:
     if case.plan.patience:
         seen = f"Patience ran out at step {case.steps:,}, with the best epoch {case.how_far}"
         if case.remaining <= 0.05 * case.size:
-            return found(Kind.NOISE_FLOOR, seen, healthy=True)
-        return found(Kind.STOPPED_SHORT, seen, fixes.standardise(case))
+            return found(VerdictKind.NOISE_FLOOR, seen, healthy=True)
+        return found(VerdictKind.STOPPED_SHORT, seen, fixes.standardise(case))
     return found(
-        Kind.STOPPED_SHORT,
+        VerdictKind.STOPPED_SHORT,
         f"The stop rule ended the run at step {case.steps:,}, {case.how_far}, "
         "before it had converged",
         Fix("Turn the stop rules off", {"gtol": 0.0, "xtol": 0.0, "ftol": 0.0}),

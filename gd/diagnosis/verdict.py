@@ -4,10 +4,10 @@ from dataclasses import dataclass, field
 from enum import StrEnum, auto
 from typing import Any, NamedTuple
 
-from gd.curvature import Curvature
+from gd.objectives.curvature import Curvature
 
 
-class Kind(StrEnum):
+class VerdictKind(StrEnum):
     CONVERGED = auto()
     IMPROVING = auto()
     DIVERGED = auto()
@@ -44,7 +44,7 @@ class Fix(NamedTuple):
 
 @dataclass(frozen=True)
 class Verdict:
-    kind: Kind
+    kind: VerdictKind
     healthy: bool  # nothing to be alarmed about
     sentence: str
     evidence: dict[str, str] = field(default_factory=dict)
@@ -58,7 +58,7 @@ class Verdict:
 
 
 def found(
-    kind: Kind,
+    kind: VerdictKind,
     seen: str,
     *offered: Fix | None,
     healthy: bool = False,

@@ -1,15 +1,17 @@
 """An experiment: all that decides a run. It is the cache key, the link and the saved file."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Self
 
-from gd.experiments.settings import Settings, setting
+from gd.experiments.limits import (
+    MAX_STEPS,
+)
+from gd.experiments.settings import Automatic, Result_co, Settings, setting
 from gd.kinds import POSITIVE, Choice, Number, Record, SettingError, Several, Text
 from gd.optimizers import OPTIMIZERS, Optimizer
 from gd.training.plan import Stop
 from gd.training.schedules import FINAL_SHARE, SHAPE, Schedule
 
-MAX_STEPS = 1_000_000
 FRAMES = 240  # four seconds at sixty a second
 
 OPTIMIZER = Choice({key: entry.label for key, entry in OPTIMIZERS.items()})
@@ -18,19 +20,31 @@ SEED = Number(0, 10**12, whole=True)
 
 
 @dataclass(frozen=True, kw_only=True)
-class Experiment(Settings):
-    optimizer: Any = setting(
+class Experiment(Settings[Result_co]):
+    optimizer: str | Automatic = setting(
         None, OPTIMIZER, "Optimizer", "The rule that turns gradients into steps."
     )
-    lr: Any = setting(
-        None, RATE, "Learning rate", "How far each step goes. Too small crawls; too large blows up."
+    lr: float | Automatic = setting(
+        None,
+        RATE,
+        "Learning rate",
+        "How far each step goes. Too small crawls; too large blows up.",
+        per=("optimizer",),
     )
     tuning: tuple[tuple[str, float], ...] = setting(
-        (), Several(Record((Text(40), Number())), 8), "Tuning", "The optimizer's own settings."
+        (),
+        Several(Record((Text(40), Number())), 8),
+        "Tuning",
+        "The optimizer's own settings.",
+        per=("optimizer",),
     )
     schedule: str = setting("constant", SHAPE, "Schedule", "How the rate shrinks over the run.")
     final_share: float = setting(
-        0.01, FINAL_SHARE, "Share left at the end", "The last rate, as a share of the first."
+        0.01,
+        FINAL_SHARE,
+        "Share left at the end",
+        "The last rate, as a share of the first.",
+        needs={"schedule": SHAPE.labels.keys() - {"constant"}},
     )
     warmup: int = setting(
         0, Number(0, MAX_STEPS, whole=True), "Warm-up steps", "The rate climbs over these steps."
@@ -56,19 +70,15 @@ class Experiment(Settings):
             return None
         return Schedule(self.schedule, self.schedule_steps or steps, self.final_share, self.warmup)
 
-    def settled(self, optimizer: Optimizer) -> Any:
+    def settled(self, optimizer: Optimizer) -> Self:
         """With the optimizer's rate and every one of its settings written out."""
         if type(optimizer) is not type(OPTIMIZERS[self.optimizer].optimizer):
             return self
         return self.changed(lr=max(optimizer.lr, RATE.low), tuning=optimizer.settings())
 
-    def run(self, table: Any = None) -> Any:
-        """Prepare the experiment, and train to the end."""
-        return self.prepare(table).finish()
-
 
 @dataclass(frozen=True, kw_only=True)
-class StopRules(Settings):
+class StopRules(Settings[Result_co]):
     gtol: float = setting(
         0.0, POSITIVE, "Stop at gradient", "Stop when no gradient entry is larger. 0 is off."
     )

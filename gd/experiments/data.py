@@ -1,7 +1,7 @@
 """What regression and network experiments share: their data, their batches and their limits."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 from urllib.parse import parse_qsl
 
 import numpy as np
@@ -9,54 +9,80 @@ import pandas as pd
 
 from gd import datasets
 from gd.datasets import DATASETS
-from gd.experiments.base import FRAMES, MAX_STEPS, SEED, Experiment
-from gd.experiments.settings import setting
+from gd.experiments.base import FRAMES, SEED, Experiment
+from gd.experiments.limits import (
+    MAX_BATCH_VALUES,
+    MAX_STEPS,
+    MAX_WORK,
+    step_work,
+)
+from gd.experiments.settings import Automatic, Result_co, Table, setting
 from gd.experiments.source import Source
-from gd.kinds import Choice, Flag, Number, SettingError, Several, Text
+from gd.kinds import Choice, DoesNotApply, Flag, Number, SettingError, Several, Text
 from gd.models.network import Network
 from gd.tables import MAX_FEATURES, MAX_ROWS, Encoded
 from gd.training.batches import steps_per_epoch
 from gd.training.plan import frame_steps
 
-MAX_WORK = 5e11  # steps × the work of one: a few minutes of computing at most
-UNIT_COST = 60  # a unit's tanh or exp takes as long as this many weights
-MAX_BATCH_VALUES = 5e7  # rows in a batch × units: what one step holds in memory
 FRAME_BYTES = 16_000_000  # large networks keep fewer frames
 READING_OPTIONS = ("sheet", "separator", "decimal", "header", "day_first")
 
 DATASET = Choice({key: data.label for key, data in DATASETS.items()} | {"upload": "Your own data"})
+GENERATED = {"dataset": [key for key, data in DATASETS.items() if data.noise is not None]}
 TASK = Choice({"regression": "A number", "classification": "A class"})
 
 
-def step_work(network: Network, batch_rows: int) -> float:
-    return (network.size + UNIT_COST * sum(network.sizes[1:])) * (batch_rows + 32)
-
-
 @dataclass(frozen=True, kw_only=True)
-class DataExperiment(Experiment):
-    dataset: Any = setting(None, DATASET, "Dataset", "The examples to learn from.")
-    size: int = setting(400, Number(10, 5000, whole=True), "Points", "How many points to make.")
-    noise: Any = setting(None, Number(0, 2), "Noise", "How far points stray from the pattern.")
-    flipped: float = setting(0.0, Number(0, 0.5), "Wrong labels", "The share given a wrong class.")
-    data_seed: Any = setting(None, SEED, "Data seed", "Fixes the points and the validation split.")
-    file: str = setting("", Text(300), "File", "The name of the uploaded file.")
-    digest: str = setting("", Text(64), "Digest", "Tells whether an upload is the same file.")
-    reading: str = setting("", Text(1000), "Reading", "How doubts about the file were settled.")
-    target: Any = setting(None, Text(), "Target", "The column to predict.")
-    features: Any = setting(
-        None, Several(Text(), 10 * MAX_FEATURES), "Features", "The columns to predict it from."
+class DataExperiment(Experiment[Result_co]):
+    dataset: str | Automatic = setting(None, DATASET, "Dataset", "The examples to learn from.")
+    size: int = setting(
+        400, Number(10, 5000, whole=True), "Points", "How many points to make.", needs=GENERATED
     )
-    task: Any = setting(None, TASK, "Predict", "Whether the target is a quantity or a label.")
+    noise: float | Automatic = setting(
+        None, Number(0, 2), "Noise", "How far points stray from the pattern.", per=("dataset",)
+    )
+    flipped: float = setting(
+        0.0, Number(0, 0.5), "Wrong labels", "The share given a wrong class.", needs=GENERATED
+    )
+    data_seed: int | Automatic = setting(
+        None, SEED, "Data seed", "Fixes the points and the validation split."
+    )
+    file: str = setting("", Text(300), "File", "The name of the uploaded file.", of_table=True)
+    digest: str = setting(
+        "", Text(64), "Digest", "Tells whether an upload is the same file.", of_table=True
+    )
+    reading: str = setting(
+        "", Text(1000), "Reading", "How doubts about the file were settled.", of_table=True
+    )
+    target: str | Automatic = setting(
+        None, Text(), "Target", "The column to predict.", per=("dataset",), of_table=True
+    )
+    features: tuple[str, ...] | Automatic = setting(
+        None,
+        Several(Text(), 10 * MAX_FEATURES),
+        "Features",
+        "The columns to predict it from.",
+        per=("dataset", "target"),
+        of_table=True,
+    )
+    task: str | Automatic = setting(
+        None,
+        TASK,
+        "Predict",
+        "Whether the target is a quantity or a label.",
+        per=("dataset", "target"),
+        of_table=True,
+    )
     scaling: bool = setting(
         True, Flag(), "Standardise", "Train on columns with mean 0 and spread 1. It rarely hurts."
     )
-    validation: Any = setting(
+    validation: float | Automatic = setting(
         None, Number(0, 0.9), "Validation share", "Rows held out of training, to test on."
     )
-    epochs: Any = setting(
+    epochs: int | Automatic = setting(
         None, Number(1, MAX_STEPS, whole=True), "Epochs", "How many passes through the rows."
     )
-    batch_size: Any = setting(
+    batch_size: int | Automatic = setting(
         None, Number(0, MAX_ROWS, whole=True), "Batch size", "Rows in each step; 0 is all of them."
     )
     with_replacement: bool = setting(
@@ -64,7 +90,7 @@ class DataExperiment(Experiment):
     )
     l2: float = setting(0.0, Number(0, 1e6), "L2 penalty", "Adds this times ½Σw²: small weights.")
 
-    def load(self, table: pd.DataFrame | Source | None = None) -> Source:
+    def load(self, table: Table = None) -> Source:
         """The table to learn from: the one given for own data, else the built-in one."""
         if self.dataset != "upload":
             table = datasets.load(self.dataset, self.size, self.noise, self.data_seed, self.flipped)
@@ -82,9 +108,10 @@ class DataExperiment(Experiment):
     def guess_task(self, target: pd.Series | None) -> str | None:
         return None
 
-    def with_data(self, default: str, table: Any) -> tuple[Any, Source, Encoded]:
+    def with_data(self, table: Table) -> tuple[Self, Source, Encoded]:
         """These settings with every choice about the data made, the table, and its encoded rows."""
-        chosen = self.filled(dataset=default if table is None else "upload", data_seed=self.seed)
+        dataset = self.usual["dataset"] if table is None else "upload"
+        chosen = self.filled(dataset=dataset, data_seed=self.seed)
         if builtin := DATASETS.get(chosen.dataset):
             chosen = chosen.filled(noise=builtin.noise, target=builtin.target)
         source = chosen.load(table)
@@ -98,7 +125,7 @@ class DataExperiment(Experiment):
             task = chosen.task or self.guess_task(table.get(chosen.target))
             encoded = source.encoded(chosen.target, chosen.features, task)
         except ValueError as error:
-            raise SettingError(self._blame(table), str(error)) from None
+            raise DoesNotApply(self._blame(table), str(error)) from None
         encoding = encoded.encoding
         task = "regression" if encoding.classes is None else "classification"
         return chosen.filled(task=task, features=encoding.features), source, encoded

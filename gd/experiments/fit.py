@@ -2,12 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar
 
 import numpy as np
 import pandas as pd
 
 from gd.arrays import Array
+from gd.experiments.data import DataExperiment
 from gd.experiments.problem import Problem, as_table
 from gd.models.linear import LinearModel
 from gd.models.losses import probabilities
@@ -17,10 +18,12 @@ from gd.training.run import Run
 if TYPE_CHECKING:
     from gd.diagnosis import Verdict
 
+Trained_co = TypeVar("Trained_co", bound=DataExperiment[Any], covariant=True)
+
 
 @dataclass(eq=False, repr=False)
-class Fit:
-    experiment: Any  # with every open choice made
+class Fit(Generic[Trained_co]):
+    experiment: Trained_co  # with every automatic choice made
     problem: Problem
     objective: Supervised
     run: Run

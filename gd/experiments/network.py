@@ -1,37 +1,41 @@
 """A multilayer perceptron on a table."""
 
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import ClassVar
 
 import numpy as np
 
 from gd.datasets import DATASETS
-from gd.experiments.base import MAX_STEPS, OPTIMIZER, RATE
+from gd.experiments.base import OPTIMIZER, RATE
 from gd.experiments.data import DataExperiment
 from gd.experiments.fit import Fit
+from gd.experiments.limits import (
+    MAX_LAYERS,
+    MAX_STEPS,
+    MAX_UNITS,
+)
 from gd.experiments.problem import Problem
-from gd.experiments.settings import setting
-from gd.kinds import Choice, Number, Record, SettingError, Several
-from gd.models.features import INPUTS, Term
+from gd.experiments.settings import Automatic, Table, setting
+from gd.kinds import Choice, DoesNotApply, Number, Record, Several
 from gd.models.initialisation import INITIALISATIONS, initial_weights
 from gd.models.losses import LOSSES, Loss
 from gd.models.modules import ACTIVATIONS
 from gd.models.network import Network
 from gd.models.supervised import Supervised
 from gd.optimizers import OPTIMIZERS, Optimizer
+from gd.tables.scaling import INPUTS, Term
 from gd.training.batches import steps_per_epoch
 from gd.training.patience import Patience
 from gd.training.plan import Plan
 from gd.training.run import Run
 
-MAX_LAYERS, MAX_UNITS = 10, 128
-
 
 @dataclass(frozen=True, kw_only=True)
-class NetworkExperiment(DataExperiment):
+class NetworkExperiment(DataExperiment["Fit[NetworkExperiment]"]):
     page = "Neural_network"
+    usual: ClassVar = {"dataset": "moons", "optimizer": "adam"}
 
-    hidden: Any = setting(
+    hidden: tuple[int, ...] | Automatic = setting(
         None,
         Several(Number(1, MAX_UNITS, whole=True), MAX_LAYERS),
         "Hidden layers",
@@ -43,7 +47,7 @@ class NetworkExperiment(DataExperiment):
         "Activation",
         "The bend in each hidden unit. Without one, the network is a straight line.",
     )
-    initialisation: Any = setting(
+    initialisation: str | Automatic = setting(
         None,
         Choice({key: scheme.label for key, scheme in INITIALISATIONS.items()}),
         "First weights",
@@ -57,7 +61,7 @@ class NetworkExperiment(DataExperiment):
         "Inputs",
         "What the network is fed, made from the first and second feature.",
     )
-    loss: Any = setting(
+    loss: str | Automatic = setting(
         None,
         Choice({key: loss.label for losses in LOSSES.values() for key, loss in losses.items()}),
         "Loss",
@@ -74,8 +78,9 @@ class NetworkExperiment(DataExperiment):
     changes: tuple[tuple[int, str, float], ...] = setting(
         (),
         Several(Record((Number(0, MAX_STEPS, whole=True), OPTIMIZER, RATE)), 20),
-        "Changes",
+        "Mid-run changes",
         "From each of these steps on, another optimizer or rate takes over.",
+        per=("dataset", "optimizer"),
     )
 
     def step_cost(self, network: Network, rows: int) -> float:
@@ -84,12 +89,12 @@ class NetworkExperiment(DataExperiment):
         return super().step_cost(network, rows) * (5 if searches else 1)
 
     def prepare(
-        self, table: Any = None, optimizer: Optimizer | None = None, for_playback: bool = True
-    ) -> Fit:
-        chosen, source, encoded = self.with_data("moons", table)
+        self, table: Table = None, optimizer: Optimizer | None = None, for_playback: bool = True
+    ) -> "Fit[NetworkExperiment]":
+        chosen, source, encoded = self.with_data(table)
         builtin = DATASETS.get(chosen.dataset)
         chosen = chosen.filled(**builtin.network if builtin else {}).filled(
-            optimizer="adam",
+            optimizer=self.usual["optimizer"],
             hidden=(8, 8) if builtin else (64, 64),
             validation=0.0 if chosen.dataset == "xor4" else 0.25,
             batch_size=32 if len(encoded.y) <= 5000 else 256,
@@ -113,7 +118,7 @@ class NetworkExperiment(DataExperiment):
             network, chosen.build_loss(), problem.training, problem.validation, self.l1, self.l2
         )
         if self.early_stopping and problem.validation is None:
-            raise SettingError("early_stopping", "Early stopping needs a validation share above 0.")
+            raise DoesNotApply("early_stopping", "Early stopping needs a validation share above 0.")
 
         per_epoch = steps_per_epoch(rows, chosen.batch_size)
         wanted = max(1000 / per_epoch, 10) if builtin else np.clip(3000 / per_epoch, 10, 500)
@@ -136,7 +141,7 @@ class NetworkExperiment(DataExperiment):
             loss_scale=float(problem.target.spread[0] ** (1 if chosen.loss == "absolute" else 2)),
         )
         if not plan.exact and any(successor.searches for successor in changes.values()):
-            raise SettingError("changes", "A step-size search needs a full batch and no dropout.")
+            raise DoesNotApply("changes", "A step-size search needs a full batch and no dropout.")
         if self.early_stopping:
             plan = replace(plan, patience=Patience(objective.held_out_loss, self.early_stopping, 1))
         return Fit(chosen.settled(descent), problem, objective, Run(plan))
@@ -154,7 +159,7 @@ class NetworkExperiment(DataExperiment):
     def build_loss(self) -> Loss:
         suitable = LOSSES[self.task]
         if self.loss not in suitable:
-            raise SettingError("loss", f"The loss for {self.task} is one of {', '.join(suitable)}.")
+            raise DoesNotApply("loss", f"The loss for {self.task} is one of {', '.join(suitable)}.")
         return suitable[self.loss]
 
     def _terms(self, columns: int) -> tuple[Term, ...] | None:
@@ -162,5 +167,5 @@ class NetworkExperiment(DataExperiment):
             return None
         terms = [t for key, t in INPUTS.items() if key in self.inputs and max(t.columns) < columns]
         if not terms:
-            raise SettingError("inputs", "The network needs at least one input.")
+            raise DoesNotApply("inputs", "The network needs at least one input.")
         return tuple(terms)

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from gd.arrays import Array
-from gd.models.features import Features, Scaler, Term
-from gd.objective import Batch
+from gd.objectives.objective import Batch
 from gd.tables import Encoded
+from gd.tables.scaling import Features, Scaler, Term
 
 
 def as_table(data: Any) -> pd.DataFrame:

@@ -2,52 +2,79 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Self
+from typing import ClassVar, Self
 
 import numpy as np
 import pandas as pd
 
-from gd import surfaces
 from gd.experiments.base import OPTIMIZER, RATE, Experiment, StopRules
-from gd.experiments.settings import setting
-from gd.kinds import Choice, Flag, Number, Record, SettingError, Several, Text
+from gd.experiments.limits import (
+    MAX_STEPS_ON_A_SURFACE,
+)
+from gd.experiments.line_surface import line_loss
+from gd.experiments.settings import FORMULA_TEXT, Automatic, Table, setting
+from gd.kinds import Choice, DoesNotApply, Flag, Number, Record, SettingError, Several
+from gd.objectives import surfaces
+from gd.objectives.surfaces import Surface, Terrain
 from gd.optimizers import OPTIMIZERS
-from gd.surfaces import Surface, Terrain
 from gd.training.plan import Plan
 from gd.training.run import Run
 from gd.training.sweep import rates_around, tune
 
 TUNING_STEPS = 150
+TYPED, RAVINE = {"surface": ["formula"]}, {"surface": ["ravine"]}
 
 
 @dataclass(frozen=True, kw_only=True)
-class SurfaceExperiment(StopRules, Experiment):
+class SurfaceExperiment(StopRules["Race"], Experiment["Race"]):
     page = "Optimizers"
+    usual: ClassVar = {"optimizer": "sgd"}
 
     surface: str = setting("ravine", Choice(surfaces.LABELS), "Surface", "The landscape to cross.")
     formula: str = setting(
         "sin(x)*cos(y) + (x^2 + y^2)/20",
-        Text(5000),
+        FORMULA_TEXT,
         "f(x, y)",
         "Write it as on paper, such as x^2 + 10y^2. It knows sin, exp, ln, sqrt, abs and more.",
+        needs=TYPED,
     )
     half_width: float = setting(
-        5.0, Number(1e-3, 1e6), "Shown from − to +", "How far the picture reaches from the origin."
+        5.0,
+        Number(1e-3, 1e6),
+        "Shown from − to +",
+        "How far the picture reaches from the origin.",
+        needs=TYPED,
     )
     condition: float = setting(
-        100.0, Number(1, 1e6), "Condition number", "How much sharper the walls are than the floor."
+        100.0,
+        Number(1, 1e6),
+        "Condition number",
+        "How much sharper the walls are than the floor.",
+        needs=RAVINE,
     )
-    angle: float = setting(20.0, Number(-180, 180), "Angle", "Turns the ravine, in degrees.")
-    start: Any = setting(None, Several(Number(-1e9, 1e9), 3), "Start", "Or click the surface.")
+    angle: float = setting(
+        20.0, Number(-180, 180), "Angle", "Turns the ravine, in degrees.", needs=RAVINE
+    )
+    start: tuple[float, ...] | Automatic = setting(
+        None, Several(Number(-1e9, 1e9), 3), "Start", "Or click the surface.", per=("surface",)
+    )
     maximize: bool = setting(False, Flag(), "Maximize", "Climb, by minimizing the negative.")
     estimated: bool = setting(
         False, Flag(), "Estimate the gradient", "Use forward quotients, not the exact gradient."
     )
-    h: float = setting(1e-5, Number(1e-16, 1), "Nudge h", "How far each quotient looks ahead.")
+    h: float = setting(
+        1e-5,
+        Number(1e-16, 1),
+        "Nudge h",
+        "How far each quotient looks ahead.",
+        needs={"estimated": [True]},
+    )
     gradient_noise: float = setting(
         0.0, Number(0, 1e6), "Gradient noise", "The spread of the noise added to each entry."
     )
-    steps: int = setting(400, Number(1, 20_000, whole=True), "Steps", "Each optimizer's budget.")
+    steps: int = setting(
+        400, Number(1, MAX_STEPS_ON_A_SURFACE, whole=True), "Steps", "Each optimizer's budget."
+    )
     rivals: tuple[str, ...] = setting(
         ("sgd", "momentum", "adam"),
         Several(OPTIMIZER, len(OPTIMIZERS)),
@@ -55,14 +82,18 @@ class SurfaceExperiment(StopRules, Experiment):
         "They start from the same point, each at its own rate.",
     )
     rival_rates: tuple[tuple[str, float], ...] = setting(
-        (), Several(Record((OPTIMIZER, RATE)), len(OPTIMIZERS)), "Their rates", "Tuned unless set."
+        (),
+        Several(Record((OPTIMIZER, RATE)), len(OPTIMIZERS)),
+        "Their rates",
+        "Tuned unless set.",
+        gathers="lr",
     )
 
     def build_surface(self) -> Surface:
         if self.surface == "ravine":
             return surfaces.ravine(self.condition, self.angle)
         if self.surface == "line20":
-            return surfaces.line_loss()
+            return line_loss()
         if self.surface != "formula":
             return surfaces.FIXED[self.surface]
         try:
@@ -70,16 +101,16 @@ class SurfaceExperiment(StopRules, Experiment):
         except ValueError as error:
             raise SettingError("formula", str(error)) from None
 
-    def prepare(self, table: Any = None) -> "Race":
+    def prepare(self, table: Table = None) -> "Race":
         surface = self.build_surface()
-        chosen = self.filled(optimizer="sgd", start=surface.start)
+        chosen = self.filled(**self.usual, start=surface.start)
         start = np.array(chosen.start)
         if len(start) != len(surface.start):
-            raise SettingError("start", f"This surface needs {len(surface.start)} start values.")
+            raise DoesNotApply("start", f"This surface needs {len(surface.start)} start values.")
         sign = -1.0 if self.maximize else 1.0
         terrain = Terrain(surface, sign, self.h * self.estimated, self.gradient_noise)
         if not np.isfinite(np.append(*terrain.evaluate(start))).all():
-            raise SettingError("start", "The surface or its slope is undefined at that start.")
+            raise DoesNotApply("start", "The surface or its slope is undefined at that start.")
 
         optimizers = {chosen.optimizer: chosen.build_optimizer()}
         rates = dict(self.rival_rates) | {chosen.optimizer: self.lr}

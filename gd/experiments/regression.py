@@ -1,26 +1,26 @@
 """Linear, logistic and softmax regression, with the rate and the budget chosen from the data."""
 
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import ClassVar
 
 import numpy as np
 import pandas as pd
 
 from gd.arrays import Array
-from gd.curvature import curvature
 from gd.experiments.base import StopRules
 from gd.experiments.data import DataExperiment
 from gd.experiments.fit import Fit
 from gd.experiments.problem import Problem
-from gd.experiments.settings import setting
-from gd.kinds import Flag, Number, SettingError, Several
-from gd.models.features import polynomial_terms
+from gd.experiments.settings import Table, setting
+from gd.kinds import DoesNotApply, Flag, Number, Several
 from gd.models.linear import LinearModel
 from gd.models.losses import CrossEntropy, SquaredError
 from gd.models.network import Network
 from gd.models.supervised import sample
+from gd.objectives.curvature import curvature
 from gd.optimizers import LBFGS, SGD, Optimizer
 from gd.tables import MAX_FEATURES
+from gd.tables.scaling import polynomial_terms
 from gd.training.patience import Patience
 from gd.training.plan import Plan
 from gd.training.run import Run
@@ -30,8 +30,11 @@ EASY_CONDITION = 60  # up to here plain descent arrives in about a thousand step
 
 
 @dataclass(frozen=True, kw_only=True)
-class RegressionExperiment(StopRules, DataExperiment):
+class RegressionExperiment(
+    StopRules["Fit[RegressionExperiment]"], DataExperiment["Fit[RegressionExperiment]"]
+):
     page = "Regression"
+    usual: ClassVar = {"dataset": "penguins", "optimizer": "sgd"}
 
     degree: int = setting(
         1, Number(1, 12, whole=True), "Polynomial degree", "1 is a straight line; more can bend."
@@ -41,6 +44,7 @@ class RegressionExperiment(StopRules, DataExperiment):
         Several(Number(-1e12, 1e12), MAX_FEATURES + 1),
         "Start",
         "The intercept, then each coefficient, in the data's units. Empty starts flat.",
+        per=("dataset",),
     )
     patience: bool = setting(
         False,
@@ -55,14 +59,14 @@ class RegressionExperiment(StopRules, DataExperiment):
         return "regression" if is_quantity else None
 
     def prepare(
-        self, table: Any = None, optimizer: Optimizer | None = None, for_playback: bool = True
-    ) -> Fit:
-        chosen, source, encoded = self.with_data("penguins", table)
+        self, table: Table = None, optimizer: Optimizer | None = None, for_playback: bool = True
+    ) -> "Fit[RegressionExperiment]":
+        chosen, source, encoded = self.with_data(table)
         chosen = chosen.filled(validation=0.0, batch_size=int(self.patience))
         try:
             terms = polynomial_terms(encoded.x, self.degree) if self.degree > 1 else None
         except ValueError as error:
-            raise SettingError("degree", str(error)) from None
+            raise DoesNotApply("degree", str(error)) from None
         split = chosen.data_seed if chosen.validation else 0
         problem = source.reuse(
             Problem, encoded, chosen.validation, split, self.scaling, terms, np.float64, True
@@ -111,7 +115,7 @@ class RegressionExperiment(StopRules, DataExperiment):
         if not self.start:
             return np.zeros(network.size)
         if len(self.start) != network.size or network.sizes[-1] > 1:
-            raise SettingError(
+            raise DoesNotApply(
                 "start",
                 f"The start needs {network.size} numbers: the intercept, then each coefficient."
                 if network.sizes[-1] == 1
@@ -155,7 +159,7 @@ def _bends(model: LinearModel) -> tuple[float, float]:
     enough = model if model.quadratic else replace(model, data=sample(model.data, 10_000))
     at_start = curvature(enough, np.zeros(model.network.size), directions=12)
     if at_start is None:
-        raise SettingError("scaling", "These numbers are too large to use without standardising.")
+        raise DoesNotApply("scaling", "These numbers are too large to use without standardising.")
     if model.quadratic:
         return at_start.largest, at_start.gentlest
     small = model.rows * model.network.size <= 20_000

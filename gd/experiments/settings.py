@@ -1,31 +1,68 @@
 """A frozen set of settings, each checked against its kind as the set is made."""
 
+import math
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, fields, replace
 from difflib import get_close_matches
 from functools import cache
-from typing import Any, ClassVar, NamedTuple, Self
+from typing import Any, ClassVar, Generic, NamedTuple, Protocol, Self, TypeAlias, TypeVar
 
-from gd.kinds import Kind, SettingError
+import pandas as pd
+
+from gd.experiments.source import Source
+from gd.kinds import Kind, SettingError, Text
+from gd.training.run import Run
+
+# `int | Automatic` is None until the experiment is prepared, and an int from then on.
+# mypy checks the int, and does not ask at every use whether it is still None.
+Automatic: TypeAlias = Any
+Table: TypeAlias = pd.DataFrame | Source | None
+
+FORMULA_TEXT = Text(math.inf)  # the parser has the limit, and says where it was passed
+
+Settings_co = TypeVar("Settings_co", covariant=True)
+
+
+class Result(Protocol[Settings_co]):
+    """What preparing an experiment gives."""
+
+    @property
+    def experiment(self) -> Settings_co:
+        """The settings, with every automatic choice made."""
+
+    @property
+    def runs(self) -> Mapping[str, Run]:
+        """By optimizer; the experiment's own comes first."""
+
+
+Result_co = TypeVar("Result_co", bound=Result[Any], covariant=True)
 
 
 class Setting(NamedTuple):
-    default: Any  # None leaves the choice to the data, until the experiment is prepared
+    default: Any  # None is automatic: the experiment chooses as it is prepared
     kind: Kind
     label: str
     help: str
+    per: tuple[str, ...] = ()  # a page keeps one value for each choice of these other settings
+    needs: Mapping[str, Collection[Any]] = {}  # it matters only while those have these values
+    of_table: bool = False  # on the visitor's own table, every page has the same value
+    gathers: str = ""  # it lists that setting's other values, as rivals' rates do
 
 
-def setting(default: Any, kind: Kind, label: str, help: str) -> Any:
-    """Declare a field. Its name is its key in links and saved files, so it never changes."""
-    return field(default=default, metadata={"setting": Setting(default, kind, label, help)})
+def setting(*declaration: Any, **dependencies: Any) -> Any:
+    """Declare a field, as a `Setting`. Its name is its key in links, so it never changes."""
+    declared = Setting(*declaration, **dependencies)
+    return field(default=declared.default, metadata={"setting": declared})
 
 
 @dataclass(frozen=True, kw_only=True)
-class Settings:
+class Settings(Generic[Result_co]):
     page: ClassVar[str]  # the last part of its page's address
-    by_page: ClassVar[dict[str, type["Settings"]]] = {}
+    by_page: ClassVar[dict[str, type["Settings[Any]"]]] = {}
+    usual: ClassVar[Mapping[str, Any]] = {}  # what automatic means, where others depend on it
 
-    def __init_subclass__(cls) -> None:
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
         if "page" in vars(cls):
             Settings.by_page[cls.page] = cls
 
@@ -56,9 +93,16 @@ class Settings:
         """With these values wherever the choice was left open."""
         return replace(self, **{k: v for k, v in values.items() if getattr(self, k) is None})
 
-    def prepare(self, table: Any = None) -> Any:
-        """What the page shows. It has an `experiment`: these settings with nothing left open."""
+    def prepare(self, table: Table = None) -> Result_co:
+        """What the page shows, with its runs ready to train."""
         raise NotImplementedError
+
+    def run(self, table: Table = None) -> Result_co:
+        """Prepare the experiment, and train to the end."""
+        result = self.prepare(table)
+        for run in result.runs.values():
+            run.finish()
+        return result
 
     def __post_init__(self) -> None:
         for key, declared in self.declared().items():

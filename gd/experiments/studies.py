@@ -6,8 +6,8 @@ import numpy as np
 
 from gd.arrays import Array
 from gd.diagnosis import rate_limit
-from gd.experiments.data import MAX_BATCH_VALUES, MAX_WORK, step_work
 from gd.experiments.fit import Fit
+from gd.experiments.limits import MAX_BATCH_VALUES, MAX_WORK, step_work
 from gd.experiments.source import Source
 from gd.models.supervised import Supervised
 from gd.training.plan import Plan

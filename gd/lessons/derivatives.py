@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from gd.experiments.backprop import Backprop, BackpropExperiment
-from gd.experiments.gradients import GradientsExperiment, Graph
+from gd.experiments.backprop.experiment import Backprop, BackpropExperiment
+from gd.experiments.gradients.experiment import GradientsExperiment, Graph
 from gd.lessons.lesson import Lesson
 
 NUDGES = np.array([float(f"1e-{power}") for power in range(1, 16)])

@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 
 from gd.arrays import Array
-from gd.curvature import Curvature, curvature
 from gd.experiments import Fit, Race, RegressionExperiment, SurfaceExperiment
 from gd.experiments.presets import LECTURE_LINE
 from gd.lessons.lesson import Lesson, Plot
+from gd.objectives.curvature import Curvature, curvature
 
 LINE = RegressionExperiment(**LECTURE_LINE)
 

@@ -35,6 +35,6 @@ class Lesson:
         """Every experiment's finished result."""
         results = [experiment.prepare() for experiment in self.experiments.values()]
         for result in results:
-            for run in getattr(result, "runs", {}).values():
+            for run in result.runs.values():
                 run.finish()
         return results

@@ -9,10 +9,11 @@ from itertools import combinations_with_replacement
 import numpy as np
 
 from gd.arrays import Array
-from gd.curvature import is_minimum, newton_descent
 from gd.models.losses import SquaredError, probabilities
 from gd.models.supervised import Supervised
-from gd.objective import Batch
+from gd.objectives.curvature import is_minimum
+from gd.objectives.objective import Batch
+from gd.optimizers.yardstick import newton_descent
 
 MOST_FOR_HESSIAN = 260  # parameters
 MOST_FOR_NEWTON = 2e8  # rows × parameters²

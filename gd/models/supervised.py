@@ -10,7 +10,7 @@ import numpy as np
 from gd.arrays import Array, spread_out
 from gd.models.losses import Loss
 from gd.models.network import Network, Parameters
-from gd.objective import Batch, Objective
+from gd.objectives.objective import Batch, Objective
 
 WATCHED_ROWS = 2000  # mini-batch runs on more rows than this report the loss of a fixed sample
 CHUNK = 1 << 18  # numbers in a layer at once: enough for BLAS, and few enough to stay in cache

@@ -7,7 +7,7 @@ import numpy as np
 
 from gd.arrays import Array
 from gd.kinds import POSITIVE, Number, require
-from gd.objective import Batch, Objective
+from gd.objectives.objective import Batch, Objective
 
 State = dict[str, Any]
 BELOW_ONE = Number(0, 0.999999999)

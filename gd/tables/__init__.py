@@ -4,9 +4,9 @@ Reading goes bytes -> rows of cells (`delimited`, `workbook`) -> header and body
 -> typed columns (`columns`). Then `guess` picks columns and `encoding` makes them numbers.
 """
 
-from .encoding import Encoded, Encoding, encode
 from .guess import guess_columns
 from .limits import MAX_BYTES, MAX_FEATURES, MAX_ROWS
+from .matrix import Encoded, Encoding, encode
 from .messages import AmbiguousTable
 from .read import read_table
 from .workbook import sheet_names

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from .dates import dates_from_numbers, read_dates
-from .kinds import MISSING, PLACEHOLDERS, Kind, kind_of
+from .kinds import MISSING, PLACEHOLDERS, CellKind, kind_of
 from .labels import merge_spellings
 from .messages import AmbiguousTable, counted, listed, quoted
 from .numbers import read_numbers
@@ -47,11 +47,11 @@ class TextColumn:
         sample = filled.take(np.arange(0, len(filled), len(filled) // 24 + 1)).to_pylist()
         kinds = {kind_of(cell) for cell in sample}
         column = None
-        if kinds == {Kind.TRUTH}:
+        if kinds == {CellKind.TRUTH}:
             column = self._as_truths(present)
-        if kinds & {Kind.NUMBER, Kind.QUANTITY}:
+        if kinds & {CellKind.NUMBER, CellKind.QUANTITY}:
             column = self._as_numbers(present, style.decimal)
-        if column is None and Kind.DATE in kinds:
+        if column is None and CellKind.DATE in kinds:
             column = self._as_dates(present, style.day_first)
         if column is not None:
             return column

@@ -3,7 +3,7 @@
 import re
 from itertools import pairwise
 
-from .kinds import Kind, Profile, kind_of
+from .kinds import CellKind, Profile, kind_of
 from .limits import MARGIN_ROWS
 from .messages import AmbiguousTable, quoted
 from .rows import Rows
@@ -42,7 +42,7 @@ def find_start(rows: Rows, profile: Profile, blanks_show: bool) -> int:
         if filled[other] == 2 and _CAPTION.fullmatch(head[other][0]):
             return True
         if is_data[other]:  # at most a detail such as "Samples, 150"
-            if filled[other] > 2 or kind_of(head[other][0]) is not Kind.WORD:
+            if filled[other] > 2 or kind_of(head[other][0]) is not CellKind.WORD:
                 return False
         elif is_title(other) or head[other][0].endswith(":"):
             return True
@@ -76,7 +76,9 @@ def is_misfit_header(rows: Rows, start: int, profile: Profile) -> bool:
     if start == 0 or rows.after_gap[start] or not profile.is_data(rows.row(start)):
         return False
     above = rows.row(start - 1)
-    return len(above) > 1 and all(kind_of(cell) is Kind.WORD and ":" not in cell for cell in above)
+    return len(above) > 1 and all(
+        kind_of(cell) is CellKind.WORD and ":" not in cell for cell in above
+    )
 
 
 def has_header(first: list[str], line: int, below: Profile) -> bool:
@@ -86,7 +88,7 @@ def has_header(first: list[str], line: int, below: Profile) -> bool:
             cell and cell in column for cell, column in zip(first, below.columns, strict=False)
         )
     fitting, odd = below.compare(first)
-    if odd > fitting or not any(kind_of(cell) is Kind.NUMBER for cell in first):
+    if odd > fitting or not any(kind_of(cell) is CellKind.NUMBER for cell in first):
         return odd > 0
     verdict = _are_numbers_names(first, below)
     if verdict is None or (odd and not verdict):
@@ -103,7 +105,7 @@ def _are_numbers_names(first: list[str], below: Profile) -> bool | None:
     places = [
         index
         for index, cell in enumerate(first[: len(below.columns)])
-        if kind_of(cell) is Kind.NUMBER
+        if kind_of(cell) is CellKind.NUMBER
     ]
     if not places or not all(re.fullmatch(r"\d{1,4}", first[index]) for index in places):
         return False

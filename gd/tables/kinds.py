@@ -17,7 +17,7 @@ MISSING = frozenset(
 PLACEHOLDERS = frozenset({"-", "--", "---", "–", "—", ".", "..", "none", "nil", "missing"})
 
 
-class Kind(Enum):
+class CellKind(Enum):
     MISSING = auto()
     WORD = auto()
     NUMBER = auto()
@@ -26,29 +26,29 @@ class Kind(Enum):
     TRUTH = auto()
 
 
-VALUES = frozenset(Kind) - {Kind.MISSING, Kind.WORD}
+VALUES = frozenset(CellKind) - {CellKind.MISSING, CellKind.WORD}
 
 _SIGNS = rf"""(?:[-+−–()% '"]|="|{CURRENCY}){{0,5}}"""
 _PATTERNS = [
-    (Kind.NUMBER, re.compile(f"{_SIGNS}(?:{DIGITS['.']}|{DIGITS[',']}){_SIGNS}")),
-    (Kind.TRUTH, re.compile("true|false")),
-    (Kind.QUANTITY, re.compile(r"-?\d([\d.,]*\d)? ?[^\d\s.,;|]{1,8}[23]?")),
-    *((Kind.DATE, re.compile(pattern)) for pattern in DATE_PATTERNS),
+    (CellKind.NUMBER, re.compile(f"{_SIGNS}(?:{DIGITS['.']}|{DIGITS[',']}){_SIGNS}")),
+    (CellKind.TRUTH, re.compile("true|false")),
+    (CellKind.QUANTITY, re.compile(r"-?\d([\d.,]*\d)? ?[^\d\s.,;|]{1,8}[23]?")),
+    *((CellKind.DATE, re.compile(pattern)) for pattern in DATE_PATTERNS),
 ]
 _LONGEST_VALUE = 64
 
 
-def kind_of(cell: str) -> Kind:
+def kind_of(cell: str) -> CellKind:
     """
     >>> [kind_of(cell).name for cell in ["$1,200", "3 Jan 2024", "N/A", "x1"]]
     ['NUMBER', 'DATE', 'MISSING', 'WORD']
     """
     if len(cell) > _LONGEST_VALUE:
-        return Kind.WORD
+        return CellKind.WORD
     cell = unicodedata.normalize("NFKC", cell).lower()
     if cell in MISSING or cell in PLACEHOLDERS or cell.lstrip("+-") in ("inf", "infinity"):
-        return Kind.MISSING
-    return next((kind for kind, pattern in _PATTERNS if pattern.fullmatch(cell)), Kind.WORD)
+        return CellKind.MISSING
+    return next((kind for kind, pattern in _PATTERNS if pattern.fullmatch(cell)), CellKind.WORD)
 
 
 class Profile:
@@ -57,20 +57,20 @@ class Profile:
     def __init__(self, sample: list[list[str]]) -> None:
         self.width = Counter(map(len, reversed(sample))).most_common(1)[0][0]
         self.columns = list(zip_longest(*sample, fillvalue=""))
-        self.value_kinds: dict[int, Kind] = {}
+        self.value_kinds: dict[int, CellKind] = {}
         for index, column in enumerate(self.columns):
             kinds = Counter(map(kind_of, column))
             usual = max(sorted(VALUES, key=lambda kind: kind.value), key=kinds.__getitem__)
-            if kinds[usual] >= max(1, kinds[Kind.WORD]):
+            if kinds[usual] >= max(1, kinds[CellKind.WORD]):
                 self.value_kinds[index] = usual
 
     def compare(self, row: list[str]) -> tuple[int, int]:
         """In the columns of values: how many of the row's cells fit, and how many do not."""
         fitting = odd = 0
         for index, usual in self.value_kinds.items():
-            kind = kind_of(row[index]) if index < len(row) else Kind.MISSING
+            kind = kind_of(row[index]) if index < len(row) else CellKind.MISSING
             fitting += kind is usual
-            odd += kind not in (usual, Kind.MISSING)
+            odd += kind not in (usual, CellKind.MISSING)
         return fitting, odd
 
     def is_data(self, row: list[str]) -> bool:

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from .header import find_start, has_header, is_misfit_header, unique_names
-from .kinds import Kind, Profile, kind_of
+from .kinds import CellKind, Profile, kind_of
 from .labels import tidy
 from .limits import check_shape
 from .margins import find_comments, find_end, find_subtotals, is_units, uncommented, without_rules
@@ -83,7 +83,7 @@ def _split_header(
         start, header = start - 1, True
     table = _drop(table, np.arange(len(table)) < start, "above the table", notes)
     if header is None and len(table) == 1:
-        header = not any(kind_of(cell) is Kind.NUMBER for cell in table.row(0))
+        header = not any(kind_of(cell) is CellKind.NUMBER for cell in table.row(0))
 
     names: list[str] = []
     if header is None:
@@ -133,7 +133,7 @@ def _has_row_names(names: list[str], body: Rows) -> bool:
     if matches(first, r"^\d{1,15}$").all():
         numbers = pc.cast(first, pa.int64()).to_numpy()
         return bool((np.diff(numbers) > 0).all())
-    return len(first.unique()) == len(first) and kind_of(first[0].as_py()) is not Kind.NUMBER
+    return len(first.unique()) == len(first) and kind_of(first[0].as_py()) is not CellKind.NUMBER
 
 
 def _check_widths(

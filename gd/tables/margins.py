@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from .kinds import Kind, Profile, kind_of
+from .kinds import CellKind, Profile, kind_of
 from .numbers import read_numbers
 from .rows import Rows, matches
 
@@ -85,7 +85,7 @@ def _label(row: list[str]) -> str:
 def _is_footnote(body: Rows, index: int, profile: Profile) -> bool:
     row = body.row(index)
     label = _label(row)
-    if kind_of(label) not in (Kind.WORD, Kind.QUANTITY) or not profile.value_kinds:
+    if kind_of(label) not in (CellKind.WORD, CellKind.QUANTITY) or not profile.value_kinds:
         return False
     fitting, odd = profile.compare(row)
     if fitting:  # such as "Source: census, 2024"
@@ -112,7 +112,7 @@ def _is_total(body: Rows, index: int, profile: Profile) -> bool:
     # "Average" can be a rating and "Total Recall" a film, so the numbers must bear it out.
     checks = []
     for place, kind in profile.value_kinds.items():
-        if kind is Kind.NUMBER and place < len(row) and kind_of(row[place]) is Kind.NUMBER:
+        if kind is CellKind.NUMBER and place < len(row) and kind_of(row[place]) is CellKind.NUMBER:
             numbers = read_numbers(body.select(slice(index + 1)).column(place))
             checks.append(
                 _sums_up(numbers.readings.values(numbers.readings.shown or "."), is_named)

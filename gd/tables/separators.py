@@ -7,7 +7,7 @@ from collections import Counter
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from .kinds import VALUES, Kind, kind_of
+from .kinds import VALUES, CellKind, kind_of
 from .messages import AmbiguousTable, quoted
 
 SPACES, WIDE_SPACES, ONE_COLUMN = " ", "  ", "none"
@@ -69,14 +69,14 @@ def _score(lines: list[str], separator: str) -> float:
         return float("-inf")
     width, alike = widths.most_common(1)[0]
     cells = [cell.strip() for row in rows if len(row) == width for cell in row[:30]]
-    cells = [cell for cell in cells if kind_of(cell) is not Kind.MISSING]
+    cells = [cell for cell in cells if kind_of(cell) is not CellKind.MISSING]
     others = set("\t;,|") - {delimiter_of(separator)}
     quality = 0
     for cell in cells:
         kind = kind_of(cell)
         if kind in VALUES:  # but a line such as "1 a" or "1 350" may well be two cells
-            is_spaced = separator == ONE_COLUMN and kind is Kind.NUMBER and " " in cell
-            quality += not (is_spaced or kind is Kind.QUANTITY)
+            is_spaced = separator == ONE_COLUMN and kind is CellKind.NUMBER and " " in cell
+            quality += not (is_spaced or kind is CellKind.QUANTITY)
         elif not others.isdisjoint(cell):
             quality -= 1
     # Rows that the separator does not split say nothing in its favour.
@@ -90,7 +90,7 @@ def _are_decimal_commas(lines: list[str]) -> bool:
     rows = [line.split() for line in lines[first:]]
     width, alike = Counter(map(len, rows)).most_common(1)[0]
     kinds = {kind_of(cell) for row in rows for cell in row if "," in cell}
-    if width == 1 or 2 * alike <= len(rows) or kinds != {Kind.NUMBER}:
+    if width == 1 or 2 * alike <= len(rows) or kinds != {CellKind.NUMBER}:
         return False
     above = lines[first - 1] if first else ""
     if above.count(",") == lines[first].count(","):

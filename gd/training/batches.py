@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from gd.objective import Batch, Objective
+from gd.objectives.objective import Batch, Objective
 
 
 def steps_per_epoch(rows: int, batch_size: int) -> int:

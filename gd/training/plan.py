@@ -7,7 +7,7 @@ import numpy as np
 
 from gd.arrays import Array
 from gd.kinds import POSITIVE, Number, require
-from gd.objective import Objective
+from gd.objectives.objective import Objective
 from gd.optimizers import Optimizer
 from gd.training.batches import steps_per_epoch
 from gd.training.patience import Patience

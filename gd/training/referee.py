@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from gd.arrays import Array
-from gd.curvature import is_minimum
+from gd.objectives.curvature import is_minimum
 from gd.optimizers.base import Here
 from gd.training.plan import Plan
 

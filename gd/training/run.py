@@ -118,7 +118,7 @@ class Run(Loop):
 
     def chart(self) -> "altair.Chart":
         """The loss curve, for a notebook."""
-        from gd.notebook import loss_chart  # so that `import gd` does not load Altair
+        from gd.charts.notebook import loss_chart  # so that `import gd` does not load Altair
 
         return loss_chart(self.history())
 

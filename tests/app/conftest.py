@@ -4,7 +4,7 @@ import pyarrow as pa
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from gd.ui.frame import PAGES
+from gd.ui.widgets.shell import PAGES
 
 
 @pytest.fixture
@@ -29,7 +29,7 @@ def pause(monkeypatch):
         def play_bar(run, readouts, report, **options):
             return round(share * (len(readouts) - 1)) if report else None
 
-        monkeypatch.setattr("gd.ui.views.stage.play_bar", play_bar)
+        monkeypatch.setattr("gd.ui.widgets.stage.play_bar", play_bar)
 
     return pause
 

@@ -1,6 +1,7 @@
 import pytest
 
-from gd.ui import jobs, show
+from gd.ui.server import jobs
+from gd.ui.widgets import show
 
 TABLE = b"Sales report\n\ncost;sold\n1,5;10\n2,5;8\n3,5;6\n4,5;4\n5,5;?\n"
 

@@ -6,7 +6,7 @@ import pytest
 from gd.experiments import presets
 from gd.experiments.sharing import to_json
 from gd.optimizers import OPTIMIZERS
-from gd.ui.frame import PAGES
+from gd.ui.widgets.shell import PAGES
 
 WIDGETS = [
     "selectbox",

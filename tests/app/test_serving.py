@@ -12,11 +12,12 @@ import pytest
 
 import gd
 from gd import cli
-from gd.ui import housekeeping, jobs, lesson_scene
-from gd.ui.charts.pictures import moving_regions, regions
-from gd.ui.helper import Helper
-from gd.ui.scenes import scene_of
-from gd.ui.turns import Turns
+from gd.charts.pictures import moving_regions, regions
+from gd.ui.server import jobs, memory
+from gd.ui.server.scenes import scene_of
+from gd.ui.server.turns import Turns
+from gd.ui.server.workers import Helper
+from gd.ui.views.lessons import scene
 
 
 def test_a_class_that_opens_one_experiment_shares_one_computation():
@@ -35,11 +36,11 @@ def test_a_class_that_opens_one_experiment_shares_one_computation():
 
 
 def test_a_class_that_opens_one_lesson_shares_one_computation():
-    lesson_scene._stage.cache_clear()
+    scene._stage.cache_clear()
 
     def view(_):
         with jobs.TURNS.turn():
-            return lesson_scene.staged("vanishing")
+            return scene.shown_lesson("vanishing")
 
     with ThreadPoolExecutor(20) as pool:
         assert len(set(map(id, list(pool.map(view, range(20)))))) == 1
@@ -114,12 +115,12 @@ def test_a_session_that_was_alive_at_a_freeze_is_freed_after_it_ends(monkeypatch
 
     session = Session()
     session.itself, watched = session, weakref.ref(session)
-    housekeeping.tidy_up("a page's first run")
+    memory.tidy_up("a page's first run")
     del session
     gc.collect()
     assert watched() is not None
-    monkeypatch.setattr(housekeeping, "SECONDS_BETWEEN_THAWS", -1)
-    housekeeping.tidy_up("a page's first run")
+    monkeypatch.setattr(memory, "SECONDS_BETWEEN_THAWS", -1)
+    memory.tidy_up("a page's first run")
     assert watched() is None
 
 

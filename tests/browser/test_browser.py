@@ -3,7 +3,7 @@ from urllib.parse import parse_qs, urlsplit
 
 import pytest
 
-from gd.ui.frame import PAGES
+from gd.ui.widgets.shell import PAGES
 
 expect = pytest.importorskip("playwright.sync_api").expect
 

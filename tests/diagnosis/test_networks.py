@@ -6,49 +6,49 @@ import numpy as np
 import pytest
 
 from gd import NetworkExperiment
-from gd.curvature import curvature
 from gd.datasets import DATASETS
-from gd.diagnosis import Kind, layer_health, sharpness
+from gd.diagnosis import VerdictKind, layer_health, sharpness
+from gd.objectives.curvature import curvature
 
 SEEDS = range(3)
 DEEP = {"hidden": (32,) * 10, "dataset": "circles"}
 FORTY_POINTS = {"size": 80, "validation": 0.5, "batch_size": 0}
 
 SITUATIONS = {
-    "huge rate": (Kind.DIVERGED, {"dataset": "plane", "optimizer": "sgd", "lr": 5}),
-    "huge rate later": (Kind.DIVERGED, {"dataset": "plane", "changes": [(50, "sgd", 50)]}),
+    "huge rate": (VerdictKind.DIVERGED, {"dataset": "plane", "optimizer": "sgd", "lr": 5}),
+    "huge rate later": (VerdictKind.DIVERGED, {"dataset": "plane", "changes": [(50, "sgd", 50)]}),
     "unscaled": (
-        Kind.DIVERGED,
+        VerdictKind.DIVERGED,
         {"dataset": "engel", "scaling": False, "activation": "linear", "optimizer": "momentum"},
     ),
-    "large rate": (Kind.OSCILLATING, {"lr": 5}),
-    "tiny rate": (Kind.CRAWLING_RATE, {"dataset": "xor", "lr": 1e-5}),
-    "equal start": (Kind.IDENTICAL_UNITS, {"dataset": "xor", "initialisation": "constant"}),
-    "zero start": (Kind.IDENTICAL_UNITS, {"initialisation": "zeros"}),
+    "large rate": (VerdictKind.OSCILLATING, {"lr": 5}),
+    "tiny rate": (VerdictKind.CRAWLING_RATE, {"dataset": "xor", "lr": 1e-5}),
+    "equal start": (VerdictKind.IDENTICAL_UNITS, {"dataset": "xor", "initialisation": "constant"}),
+    "zero start": (VerdictKind.IDENTICAL_UNITS, {"initialisation": "zeros"}),
     "deep sigmoid": (
-        Kind.VANISHING_GRADIENTS,
+        VerdictKind.VANISHING_GRADIENTS,
         DEEP | {"activation": "sigmoid", "optimizer": "sgd", "epochs": 30},
     ),
-    "saturated": (Kind.VANISHING_GRADIENTS, {"dataset": "penguins", "scaling": False}),
+    "saturated": (VerdictKind.VANISHING_GRADIENTS, {"dataset": "penguins", "scaling": False}),
     "killed": (
-        Kind.DEAD_UNITS,
+        VerdictKind.DEAD_UNITS,
         {"dataset": "circles", "activation": "relu", "hidden": (16, 16), "lr": 10},
     ),
-    "heavy penalty": (Kind.OVER_PENALISED, {"l2": 3}),
+    "heavy penalty": (VerdictKind.OVER_PENALISED, {"l2": 3}),
     "memorised": (
-        Kind.OVERFITTING,
+        VerdictKind.OVERFITTING,
         FORTY_POINTS | {"flipped": 0.15, "hidden": (32,), "epochs": 2000},
     ),
-    "one unit": (Kind.STUCK, {"dataset": "circles", "hidden": (1,), "epochs": 150}),
-    "no bend": (Kind.STUCK, {"dataset": "xor", "activation": "linear"}),
-    "short budget": (Kind.IMPROVING, {"dataset": "circles", "epochs": 5}),
+    "one unit": (VerdictKind.STUCK, {"dataset": "circles", "hidden": (1,), "epochs": 150}),
+    "no bend": (VerdictKind.STUCK, {"dataset": "xor", "activation": "linear"}),
+    "short budget": (VerdictKind.IMPROVING, {"dataset": "circles", "epochs": 5}),
 }
 
 
 def badness(fit, kind):
     if fit.run.status == "diverged":
         return np.inf
-    rows = fit.objective.validation if kind == Kind.OVERFITTING else fit.objective.data
+    rows = fit.objective.validation if kind == VerdictKind.OVERFITTING else fit.objective.data
     return fit.run.plan.loss_scale * fit.objective.error(fit.run.theta, rows)
 
 
@@ -73,7 +73,7 @@ def test_a_default_network_raises_no_alarm(name):
 @pytest.mark.parametrize("seed", SEEDS)
 def test_early_stopping_is_judged_by_the_weights_that_it_kept(seed):
     fit = NetworkExperiment(flipped=0.1, early_stopping=5, seed=seed).run()
-    assert fit.verdict.kind == Kind.STOPPED_EARLY and fit.verdict.healthy
+    assert fit.verdict.kind == VerdictKind.STOPPED_EARLY and fit.verdict.healthy
     assert f"step {fit.run.now.best.step}" in str(fit.verdict)
 
 

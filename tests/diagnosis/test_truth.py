@@ -7,17 +7,17 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import gd
-from gd.curvature import is_minimum
-from gd.diagnosis import Kind
-from gd.functions import Function
+from gd.diagnosis import VerdictKind
+from gd.objectives.curvature import is_minimum
+from gd.objectives.functions import Function
+from gd.objectives.surfaces import LABELS
 from gd.optimizers import OPTIMIZERS
-from gd.surfaces import LABELS
 
 SCALES = [1e-20, 1e-9, 1e-3, 1, 1e4, 1e12]
 
 
 def claims(run):
-    return run.status == "converged" or run.verdict.kind == Kind.CONVERGED
+    return run.status == "converged" or run.verdict.kind == VerdictKind.CONVERGED
 
 
 def rosenbrock(v):
@@ -32,7 +32,7 @@ def test_a_line_is_converged_only_at_its_optimum(x_scale, y_scale):
     y = 3 + 2 * x + random.normal(0, 0.1, 30)
     slope, intercept = np.polyfit(x, y, 1)
     table = {"x": x * x_scale, "y": y * y_scale}
-    assert gd.fit(table, "y", model="linear").verdict.kind == Kind.CONVERGED
+    assert gd.fit(table, "y", model="linear").verdict.kind == VerdictKind.CONVERGED
     for optimizer in "sgd", "lbfgs":
         fit = gd.fit(table, "y", model="linear", optimizer=optimizer, scaling=False, epochs=60)
         if claims(fit.run):
@@ -94,7 +94,7 @@ def test_true_minima_are_confirmed_even_when_awkward():
         gd.minimize(lambda v: (v[0] - 1) ** 2, [5, 1]),
         gd.minimize(rosenbrock, gd.minimize(rosenbrock, [-1.2, 1]).theta),
     ]:
-        assert run.verdict.kind == Kind.CONVERGED, run.verdict
+        assert run.verdict.kind == VerdictKind.CONVERGED, run.verdict
 
 
 def partly_separable(kind, seed, rows=90):
@@ -117,9 +117,9 @@ def test_partly_separable_classes_never_converge(kind, seed):
     for optimizer in "sgd", "lbfgs":
         fit = gd.fit(table, "y", model="logistic", optimizer=optimizer, epochs=150)
         assert fit.run.status != "converged"
-        assert fit.verdict.kind == Kind.SEPARABLE, fit.verdict
+        assert fit.verdict.kind == VerdictKind.SEPARABLE, fit.verdict
     mended = fit.experiment.changed(**fit.verdict.fixes[0].settings).run(pd.DataFrame(table))
-    assert mended.verdict.kind == Kind.CONVERGED
+    assert mended.verdict.kind == VerdictKind.CONVERGED
 
 
 @pytest.mark.parametrize("kind", ["a", "c"])
@@ -128,13 +128,13 @@ def test_a_one_sided_category_is_found_in_a_table_too_large_for_newton(kind):
     noise = np.random.default_rng(1).normal(size=(100, 20_000))
     table |= {f"noise{i}": column for i, column in enumerate(noise)}
     fit = gd.fit(table, "y", model="logistic", optimizer="lbfgs", epochs=40)
-    assert fit.verdict.kind == Kind.SEPARABLE, fit.verdict
+    assert fit.verdict.kind == VerdictKind.SEPARABLE, fit.verdict
 
 
 @pytest.mark.parametrize("gap", [1, 1e-3, 1e-6])
 def test_classes_that_barely_overlap_are_not_separable(gap):
     table = {"x": [-3, -2, -1, gap / 2, -gap / 2, 1, 2, 3], "y": [0, 0, 0, 0, 1, 1, 1, 1]}
-    assert gd.fit(table, "y", model="logistic", epochs=100).verdict.kind != Kind.SEPARABLE
+    assert gd.fit(table, "y", model="logistic", epochs=100).verdict.kind != VerdictKind.SEPARABLE
 
 
 COMMON = {
@@ -189,5 +189,5 @@ def test_a_function_that_fails_away_from_the_path_still_gets_a_verdict():
         assert abs(v[0]) < 10
         return v[0]
 
-    assert gd.minimize(f, [1], optimizer=gd.SGD(0.1), steps=5).verdict.kind == Kind.UNCLEAR
+    assert gd.minimize(f, [1], optimizer=gd.SGD(0.1), steps=5).verdict.kind == VerdictKind.UNCLEAR
     assert gd.minimize(lambda v: 1e300 * v @ v, [1], steps=0).verdict.sentence

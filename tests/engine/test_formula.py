@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import gd
-from gd.differences import estimate_gradient
-from gd.formula import Formula, FormulaError
-from gd.formula.operations import FUNCTIONS
+from gd.objectives.differences import estimate_gradient
+from gd.objectives.formula import Formula, FormulaError
+from gd.objectives.formula.operations import FUNCTIONS
 
 X, Y = 0.7, -0.4
 POINT = np.array([X, Y])

@@ -5,15 +5,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gd.differences import estimate_gradient
 from gd.experiments import SurfaceExperiment
 from gd.models.linear import LinearModel
 from gd.models.losses import LOSSES, CrossEntropy, SquaredError
 from gd.models.modules import ACTIVATIONS
 from gd.models.network import Network
 from gd.models.supervised import Supervised
-from gd.objective import Batch
-from gd.surfaces import LABELS
+from gd.objectives.differences import estimate_gradient
+from gd.objectives.objective import Batch
+from gd.objectives.surfaces import LABELS
 
 CASES = [(loss, 1) for losses in LOSSES.values() for loss in losses.values()]
 CASES += [(loss, 3) for loss in LOSSES["classification"].values()]

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 import gd
-from gd.curvature import curvature
 from gd.experiments import presets
+from gd.objectives.curvature import curvature
 
 
 def squares(v):

@@ -11,7 +11,7 @@ from gd.models.losses import CrossEntropy
 from gd.models.modules import ACTIVATIONS
 from gd.models.network import Network
 from gd.models.supervised import Supervised
-from gd.objective import Batch
+from gd.objectives.objective import Batch
 
 REFERENCE = json.loads((Path(__file__).parents[1] / "fixtures/pytorch_reference.json").read_text())
 

@@ -6,11 +6,11 @@ import re
 import numpy as np
 import pytest
 
-from gd.experiments.backprop import EXAMPLES, BackpropExperiment
+from gd.experiments.backprop.experiment import EXAMPLES, BackpropExperiment
 from gd.kinds import SettingError
-from gd.ui.jobs import Job
-from gd.ui.views.backprop_scene import backprop_scene, checks_table
-from gd.ui.views.backprop_steps import steps_of
+from gd.ui.server.jobs import Job
+from gd.ui.views.backprop.scene import backprop_scene, checks_table
+from gd.ui.views.backprop.workings import steps_of
 
 SHAPES = [
     {"model": model, "output": output, "loss": loss}

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from gd.experiments.gradients import EXAMPLES, GradientsExperiment
+from gd.experiments.gradients.experiment import EXAMPLES, GradientsExperiment
 from gd.kinds import SettingError
 
 

@@ -8,7 +8,7 @@ from streamlit.testing.v1 import AppTest
 from gd.experiments import backprop, gradients
 from gd.experiments.sharing import from_query, load_experiment, to_json, to_query
 from gd.optimizers import OPTIMIZERS
-from gd.ui.frame import PAGES
+from gd.ui.widgets.shell import PAGES
 
 APP = str(Path(__file__).parents[2] / "app.py")
 EXAMPLES = {"Gradients": gradients.EXAMPLES, "Backpropagation": backprop.EXAMPLES}

@@ -1,0 +1,1 @@
+"""Arrays in, figures out. Nothing here needs Streamlit, so notebooks use it too."""

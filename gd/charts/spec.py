@@ -1,0 +1,143 @@
+"""Turns the outline of a figure into a Vega-Lite spec, with Altair.
+
+A spec holds no numbers and no names: limits, titles and colours arrive as data. So it is built
+once for the life of the server, the browser keeps its chart when a control changes, and a
+user's text can never be taken for a field or an expression.
+"""
+
+from functools import lru_cache
+from typing import Any
+
+import altair as alt
+
+from gd.charts.outline import (
+    FRAME_BREAK,
+    LABEL_BREAK,
+    SAME_AS,
+    AxisOutline,
+    Expression,
+    LayerOutline,
+    Outline,
+)
+
+FRAME_EVENT = "gdframe"
+AXIS_STYLE: dict[str, Any] = {
+    "labelColor": "currentColor",
+    "titleColor": "currentColor",
+    "titlePadding": 5,
+}
+
+
+@lru_cache(maxsize=256)
+def build_spec(outline: Outline, large: bool) -> dict[str, Any]:
+    zoom = 1.5 if large else 1.0
+    layers = [alt.Chart(alt.Data(name="box")).mark_point(opacity=0)]
+    layers += [_layer(f"layer{i}", layer, zoom) for i, layer in enumerate(outline.layers)]
+    if outline.legend:
+        layers.append(_legend(zoom))
+    grid = not outline.square
+    chart = (
+        alt.layer(*layers)
+        .encode(x=_position(alt.X, "x", outline.x), y=_position(alt.Y, "y", outline.y))
+        .configure(aria=False)
+        .configure_axis(labelFontSize=12 * zoom, titleFontSize=13 * zoom, grid=grid, **AXIS_STYLE)
+        .configure_axisX(labelPadding=5)
+        .configure_view(stroke="#8884" if outline.square and not outline.x.hidden else None)
+    )
+    spec = chart.to_dict(validate=False)
+    # Altair's schema has no `on`, by which a parameter follows the play bar's clock.
+    clock = [{"events": f"window:{FRAME_EVENT}", "update": "event.detail"}]
+    spec["params"] = [
+        *spec.get("params", []),
+        {"name": "clock", "value": 0, "on": clock},
+        {"name": "frame", "expr": "floor(clock)"},
+        {"name": "box", "expr": "data('box')[0] || {}"},
+        # Pictures scale alike in both directions, so a plot that holds one must be square.
+        {"name": "height", "expr": "width" if outline.square else str(outline.height * zoom**0.5)},
+    ]
+    padding = {"top": 6, "right": 8 * zoom**2, "bottom": 2, "left": 2}
+    return spec | {"autosize": {"type": "fit-x", "contains": "padding"}, "padding": padding}
+
+
+def _position(channel: Any, name: str, outline: AxisOutline) -> Any:
+    limits = alt.ExprRef(f"[box.{name}_low, box.{name}_high]")
+    scale = alt.Scale(type="log" if outline.log else "linear", domain=limits, nice=False)
+    is_extreme = "abs(datum.value) >= 1e6 || (datum.value && abs(datum.value) < 1e-3)"
+    label = f"format(datum.value, {is_extreme} ? '.5~e' : ',.8~g')"
+    ticks: dict[str, Any] = {"tickCount": 5}
+    if outline.log:
+        ticks = {"values": alt.ExprRef(f"split(box.{name}_ticks || '', ' ')")}
+    if outline.named_ticks:
+        names = f"split(box.{name}_labels || '', '{LABEL_BREAK}')"
+        label = f"{names}[datum.value]"
+        ticks = {"values": alt.ExprRef(f"sequence(length({names}))"), "labelLimit": 80}
+    axis = alt.Axis(labelExpr=label, labelOverlap="greedy", labelSeparation=4, **ticks)
+    axis.title = {"signal": f"box.{name}_title"}
+    return channel(f"{name}:Q", scale=scale, axis=None if outline.hidden else axis)
+
+
+def _layer(name: str, outline: LayerOutline, zoom: float) -> alt.Chart:
+    chart = alt.Chart(alt.Data(name=name))
+    for column in outline.numbers_in_motion + outline.text_in_motion:
+        frames = f"{column}_frames"
+        chart = chart.transform_calculate(**{frames: f"split(datum.{column}_all, '{FRAME_BREAK}')"})
+    for column in outline.numbers_in_motion + outline.text_in_motion:
+        frames = f"datum.{column}_frames"
+        now, then = (f"{frames}[min(frame + {i}, length({frames}) - 1)]" for i in (0, 1))
+        # Numbers glide between frames. The clock rests only on whole frames, where they are exact.
+        glide = f"lerp([+{now}, +{then}], clock - frame)"
+        text = f"slice({now}, 0, 1) == '{SAME_AS}' ? {frames}[+slice({now}, 1)] : {now}"
+        chart = chart.transform_calculate(
+            **{column: text if column in outline.text_in_motion else glide}
+        )
+    if "from_frame" in outline.columns:
+        chart = chart.transform_filter("datum.from_frame <= frame")
+
+    style: dict[str, Any] = {
+        k: alt.ExprRef(v) if isinstance(v, Expression) else v for k, v in outline.style
+    }
+    clickable = style.pop("clickable", False)
+    for key, power in ("size", 2), ("strokeWidth", 1), ("fontSize", 1):
+        if isinstance(style.get(key), int | float):
+            style[key] *= zoom**power
+    # A column named like a style sets that style, row by row.
+    for column in {"color", "fill", "stroke", "opacity", "shape", "text", "angle"} & {
+        *outline.columns
+    }:
+        if outline.mark != "line":
+            style[column] = alt.ExprRef(f"datum.{column}")
+    # A browser composites each mark that has an `opacity` on its own, at many times the cost.
+    opacity = style.pop("opacity", 1)
+    defaults = {"clip": True, "opacity": 1, "fillOpacity": opacity, "strokeOpacity": opacity}
+    chart = getattr(chart, f"mark_{outline.mark}")(**defaults | style)
+
+    channels: dict[str, Any] = {c: f"{c}:Q" for c in ("x2", "y2") if c in outline.columns}
+    if outline.mark == "line":
+        channels["order"] = alt.value(None)  # join the points in the order given
+        if "color" in outline.columns:
+            channels["stroke"] = alt.Stroke("color:N", scale=None, legend=None)
+        if "series" in outline.columns:
+            channels["detail"] = "series:N"
+    chart = chart.encode(**channels)
+    if clickable:
+        chart = chart.add_params(alt.selection_point("click", fields=["pick"], toggle=False))
+    return chart
+
+
+def _legend(zoom: float) -> alt.Chart:
+    legend = alt.Legend(
+        orient="bottom",
+        title=None,
+        symbolOpacity=1,
+        symbolType="circle",
+        labelFontSize=12 * zoom,
+        labelColor="currentColor",
+        labelExpr="slice(datum.value, 2)",
+        labelLimit=150 * zoom,
+        columns=alt.ExprRef("max(1, floor(width / box.legend_width / " + f"{zoom}))"),
+        offset=4,
+        padding=0,
+        rowPadding=2,
+    )
+    colour = alt.Color("name:N", scale=alt.Scale(range={"field": "color"}), legend=legend)
+    return alt.Chart(alt.Data(name="legend")).mark_circle(opacity=0).encode(color=colour)

@@ -1,0 +1,93 @@
+"""One example's way through a network and back, with every value and gradient given a name."""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from gd.arrays import Array
+from gd.models.losses import Loss
+from gd.models.modules import Activation, Linear, Sigmoid
+from gd.models.network import Network
+from gd.models.supervised import Supervised
+
+LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
+
+
+@dataclass(frozen=True)
+class GivenGradient(Loss):
+    """Stands in for whatever lies above the network: L = above · output has just that gradient."""
+
+    above: float
+    label = "Loss"
+
+    def each(self, outputs: Array, y: Array) -> Array:
+        return self.above * outputs.sum(-2)
+
+    def gradient(self, outputs: Array, y: Array) -> Array:
+        return np.full_like(outputs, self.above)
+
+
+class FaultySigmoid(Sigmoid):
+    """Wrong on purpose, for a gradient check to find: its slope lacks the factor 1 − y."""
+
+    def slope(self, x: Array, y: Array) -> Array:
+        return y
+
+
+def plant_fault(network: Network, depth: int) -> None:
+    network.layers[depth] = replace(network.layers[depth], activation=FaultySigmoid())
+
+
+class Quantity(NamedTuple):
+    """A column of values, or a matrix of weights, and the loss's gradient for each entry."""
+
+    name: str
+    value: Array
+    gradient: Array
+
+    def entry(self, row: int, column: int = 0) -> str:
+        """An entry's name, counting from 1: x[2] or W₁[3,2]."""
+        if self.value.shape[1] > 1:
+            return f"{self.name}[{row + 1},{column + 1}]"
+        return f"{self.name}[{row + 1}]" if len(self.value) > 1 else self.name
+
+    def entries(self) -> list[str]:
+        return [self.entry(*index) for index in np.ndindex(self.value.shape)]
+
+
+class ModuleCall(NamedTuple):
+    """A module at work: what went in, what came out, and its W and b if it has them."""
+
+    name: str
+    module: Linear | Activation | Loss
+    input: Quantity
+    output: Quantity
+    parameters: tuple[Quantity, ...] = ()
+
+
+@np.errstate(all="ignore")  # the weights may come from a run that blew up
+def trace_pass(model: Supervised, theta: Array) -> list[ModuleCall]:
+    """Run the network's own two passes on its one row. The last stage is the loss."""
+    network, criterion, x, y = model.network, model.criterion, model.data.x.T, model.data.y.T
+    parameters, gradients = network.unpack(theta), network.unpack(np.empty_like(theta))
+    passed: list[Array] = []
+    outputs, traces = network.forward(parameters, x)
+    network.backward(criterion.gradient(outputs, y), traces, gradients, passed)
+
+    stages, below = [], Quantity("x", x, passed.pop())
+    for depth, (layer, (_, _, h, z, _)) in enumerate(zip(network.layers, traces, strict=True)):
+        number = str(depth + 1) if len(traces) > 1 else ""
+        mark = number.translate(LOWERED)
+        for_h, for_z = passed.pop(), passed.pop()
+        own = tuple(map(Quantity, (f"W{mark}", f"b{mark}"), parameters[depth], gradients[depth]))
+        summed = Quantity(f"h{mark}", h, for_h)
+        stages.append(ModuleCall(f"Linear {number}".strip(), layer.linear, below, summed, own))
+        if layer.activation:
+            name = f"{layer.activation.label} {number}".strip()
+            stages.append(
+                ModuleCall(name, layer.activation, summed, Quantity(f"z{mark}", z, for_z))
+            )
+        below = stages[-1].output
+    loss = Quantity("L", criterion.each(outputs, y)[None], np.ones((1, 1)))
+    return [*stages, ModuleCall("Loss", criterion, below, loss)]

@@ -1,0 +1,1 @@
+"""What gradient descent works on: functions, surfaces and typed formulas."""

@@ -1,0 +1,1 @@
+"""Sharing one machine: turns, workers, jobs and memory."""

@@ -1,0 +1,149 @@
+"""A job is an experiment being computed, with whatever has been drawn from it."""
+
+import hashlib
+import threading
+import time
+from collections.abc import Callable, Hashable, Iterable
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+from cachetools import LRUCache
+
+from gd.arrays import Array
+from gd.charts.film import Footage
+from gd.experiments.settings import Result_co, Settings
+from gd.experiments.source import Source
+from gd.training.run import Run
+from gd.ui.server.turns import SHORT, TURNS
+
+CACHE_BYTES = 30_000_000
+SLICE = 0.02  # seconds of training between chances for others to go first
+
+Kept = TypeVar("Kept")
+
+
+def progress_of(runs: Iterable[Run]) -> float:
+    shares = [1.0 if run.done else run.now.step / (run.plan.steps + 1) for run in runs]
+    return float(np.mean(shares or 1.0))
+
+
+class Work(NamedTuple):
+    result: Any
+    spent: float
+    kept: dict[Hashable, Any]
+
+
+class Job(Footage[Result_co]):
+    """Whoever is looking at a job advances it, so a class that opens one link computes it once."""
+
+    def __init__(self, asked: Settings[Result_co], source: Source | None = None) -> None:
+        super().__init__(asked.prepare(source))
+        self.asked, self.source = asked, source
+        self.name = hashlib.sha256(repr(self.result.experiment).encode()).hexdigest()[:16]
+        self.spent = 0.0
+        self.building = threading.RLock()  # held for long, so take it with TURNS.holding
+        self._kept: LRUCache[Hashable, Any] = LRUCache(16)
+        self._by_frame: dict[Hashable, dict[int, Array]] = {}
+
+    @property
+    def runs(self) -> list[Run]:
+        return list(self.result.runs.values())
+
+    @property
+    def done(self) -> bool:
+        return all(run.done for run in self.runs)
+
+    @property
+    def progress(self) -> float:
+        return progress_of(self.runs)
+
+    def advance(self, seconds: float, runs: Iterable[Run] | None = None) -> None:
+        """Train for this much computing time: the job's own runs, or others that it keeps."""
+        waiting = list(self.runs if runs is None else runs)
+        enough = self.spent + seconds
+        while self.spent < enough and (waiting := [run for run in waiting if not run.done]):
+            TURNS.give_way(is_long=self.spent > SHORT)
+            with self.lock:
+                began = time.thread_time()
+                min(waiting, key=lambda run: run.now.step).advance(seconds=SLICE)
+                self.spent += time.thread_time() - began
+                if runs is None:
+                    self._kept.clear()
+
+    def work(self) -> Work:
+        return Work(self.result, self.spent, dict(self._kept))
+
+    def adopt(self, work: Work) -> None:
+        """Take over what another process has computed of the same experiment."""
+        with self.lock:
+            self.result, self.spent = work.result, work.spent
+            self._kept.update(work.kept)
+
+    def keep(self, name: Hashable, build: Callable[[], Kept]) -> Kept:
+        """What `build` gives, built once for as long as the runs stand where they do."""
+        with self.lock:
+            if name in self._kept:
+                return self._kept[name]
+        with TURNS.holding(self.building):
+            with self.lock:
+                built, spent = self._kept.get(name), self.spent  # another visitor may have built it
+            built = build() if built is None else built
+            with self.lock:
+                if self.done or spent == self.spent:
+                    self._kept[name] = built
+            return built
+
+    def each_frame(
+        self, name: Hashable, steps: Array, thetas: Array, measure: Callable[[Array], Array]
+    ) -> Array:
+        """`measure` for every frame, in blocks. A growing run measures only those with new frames.
+
+        The blocks are always the same, so the result does not depend on how the run arrived.
+        """
+        known = self._by_frame.setdefault(name, {})
+        at_once = int(np.clip(50_000 // thetas.shape[-1], 1, 60))
+        for first in range(0, len(steps), at_once):
+            part = slice(first, first + at_once)
+            if all(step in known for step in steps[part].tolist()):
+                continue
+            TURNS.give_way(is_long=self.spent > SHORT)
+            with np.errstate(all="ignore"):
+                known.update(zip(steps[part].tolist(), measure(thetas[part]), strict=True))
+        if self.done:
+            self._by_frame.pop(name, None)
+        return np.array([known[step] for step in steps.tolist()])
+
+    @property
+    def nbytes(self) -> int:
+        with self.lock:
+            return 50_000 + _bytes([self.result, *self.runs, *self._kept.values()])
+
+
+def _bytes(value: Any) -> int:
+    if hasattr(value, "nbytes") or hasattr(value, "run"):
+        return getattr(value, "nbytes", 0) + getattr(getattr(value, "run", None), "nbytes", 0)
+    return sum(map(_bytes, value)) if isinstance(value, tuple | list) else 100
+
+
+_shared: LRUCache[Settings, Job] = LRUCache(CACHE_BYTES, getsizeof=lambda job: job.nbytes)
+_shared_lock = threading.Lock()
+
+
+def job_for(asked: Settings[Result_co], source: Source | None = None) -> Job[Result_co]:
+    """A job on built-in data is shared by all visitors. One on an upload is never."""
+    with _shared_lock:
+        job = _shared.get(asked) if source is None else None
+    if job is None:
+        job = Job(asked, source)
+        share(job)
+    return job
+
+
+def share(job: Job) -> None:
+    """Enter a job in the cache at its present size."""
+    if job.source is None:
+        fits = job.nbytes < CACHE_BYTES / 2
+        with _shared_lock:
+            _shared.pop(job.asked, None)
+            if fits:
+                _shared[job.asked] = job

@@ -1,0 +1,111 @@
+"""The Neural network page's own controls, and going on from a paused frame."""
+
+import streamlit as st
+
+from gd.experiments.base import RATE
+from gd.experiments.limits import MAX_LAYERS, MAX_UNITS, MAX_WORK, UNIT_COST
+from gd.models.losses import LOSSES
+from gd.optimizers import OPTIMIZERS
+from gd.tables.scaling import INPUTS
+from gd.ui.widgets.controls import control, fold, number_options, offered, widget
+from gd.ui.widgets.lab import Lab
+
+
+def network_settings(lab: Lab) -> None:
+    with fold("Network"):
+        if offered("hidden"):
+            _layers(lab)
+        control(lab, "activation")
+        control(lab, "initialisation")
+        if (columns := lab.result.problem.encoded.x.shape[1]) <= 2:
+            control(
+                lab, "inputs", [key for key, term in INPUTS.items() if max(term.columns) < columns]
+            )
+    with fold("Training"):
+        control(lab, "loss", LOSSES[lab.experiment.task].keys())
+        searches = lab.result.run.plan.optimizer.searches
+        for key in ("epochs", "batch_size", "l1", "l2", "dropout", "early_stopping"):
+            if not (searches and key in ("batch_size", "dropout")):
+                control(lab, key)
+        if offered("epochs"):
+            size = f"(weights + {UNIT_COST} × units)"
+            st.caption(f"Work limit: steps × {size} × (batch size + 32) ≤ {MAX_WORK:.0e}.")
+
+
+def _layers(lab: Lab) -> None:
+    hidden = tuple(lab.value("hidden"))
+    widget(
+        st.number_input,
+        "Hidden layers",
+        "layers",
+        len(hidden),
+        lambda count: lab.choices.choose(hidden=(hidden + (hidden[-1:] or (8,)) * count)[:count]),
+        min_value=0,
+        max_value=MAX_LAYERS,
+        help=lab.kind.declared()["hidden"].help,
+    )
+    for i, units in enumerate(hidden):
+
+        def resize(units: int, i: int = i) -> None:
+            lab.choices.choose(hidden=(*hidden[:i], units, *hidden[i + 1 :]))
+
+        limits = {"min_value": 1, "max_value": MAX_UNITS, "help": f"From 1 to {MAX_UNITS}."}
+        widget(st.number_input, f"Units in layer {i + 1}", f"units_{i}", units, resize, **limits)
+
+
+def change_labels(lab: Lab) -> dict[int, str]:
+    return {step: f"{OPTIMIZERS[key].label} {rate:g}" for step, key, rate in lab.experiment.changes}
+
+
+def go_on(lab: Lab, paused_at: int | None) -> None:
+    """While paused, offer to continue from that step with another optimizer or rate."""
+    experiment, run = lab.experiment, lab.result.run
+    if paused_at is not None and paused_at < run.plan.steps:
+        earlier = [change for change in experiment.changes if change[0] < paused_at]
+        _, current, rate = earlier[-1] if earlier else (0, experiment.optimizer, experiment.lr)
+        keys = [
+            key
+            for key, entry in OPTIMIZERS.items()
+            if run.plan.exact or not entry.optimizer.searches
+        ]
+        key = st.selectbox(
+            "Go on with",
+            keys,
+            keys.index(current),
+            lambda key: OPTIMIZERS[key].label,
+            width=220,
+            help="The optimizer from here on.",
+        )
+        rate = rate if key == current else experiment.suited_rate(key)
+        typed = f"go_on_{key}_{rate}"
+        st.number_input(
+            "At rate",
+            value=rate,
+            key=typed,
+            width=130,
+            help="The rate from here on.",
+            **number_options(RATE),
+        )
+
+        def branch() -> None:
+            # The rate is read at the click, which may be the very thing that enters it.
+            change = (paused_at, key, st.session_state[typed])
+            lab.choices.extend(paused_at, changes=(*earlier, change))
+
+        st.button(
+            f"Continue from step {paused_at:,}",
+            type="primary",
+            on_click=branch,
+            help="Keep this frame's weights, and train on with these settings.",
+        )
+    elif lab.job.done and run.status == "max_steps":
+        more = {"epochs": experiment.epochs + max(experiment.epochs // 2, 1)}
+        more["schedule_steps"] = experiment.schedule_steps or run.plan.steps  # the past stays
+        st.button(
+            "Train further",
+            on_click=lab.choices.extend,
+            args=[run.steps],
+            kwargs=more,
+            help="Add half as many epochs again.",
+        )
+        st.caption("Or pause, to go on from that moment with another optimizer or rate.")

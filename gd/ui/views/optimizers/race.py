@@ -1,0 +1,115 @@
+"""The Optimizers page's own controls and its table of results."""
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from gd.charts.figure import Axis
+from gd.experiments import Race
+from gd.experiments.base import RATE
+from gd.optimizers import OPTIMIZERS
+from gd.ui.widgets import show
+from gd.ui.widgets.controls import control, fold, number_options, offered, widget
+from gd.ui.widgets.lab import Lab
+from gd.ui.widgets.sidebar import stop_rules
+
+
+def surface_controls(lab: Lab) -> None:
+    control(lab, "surface")
+    if lab.value("surface") == "formula":
+        control(lab, "formula")
+
+
+def rival_controls(lab: Lab) -> None:
+    control(lab, "rivals", [key for key in OPTIMIZERS if key != lab.value("optimizer")])
+    rates = dict(lab.experiment.rival_rates)
+    if not (rates and offered("rival_rates")):
+        return
+    with fold("Their rates"):
+        for key, rate in rates.items():
+
+            def choose(rate: float, key: str = key) -> None:
+                chosen = dict(lab.choices.values.get("rival_rates", ())) | {key: rate}
+                lab.choices.choose(rival_rates=tuple(chosen.items()))
+
+            label, help = OPTIMIZERS[key].label, "Tuned by a sweep, until you set it."
+            widget(
+                st.number_input,
+                label,
+                f"rate_{key}",
+                rate,
+                choose,
+                help=help,
+                **number_options(RATE),
+            )
+        st.button(
+            "Tune every rate",
+            on_click=lab.choices.choose,
+            kwargs={"lr": None, "rival_rates": None},
+            help="A fair race: every optimizer gets the same sweep of rates, on the same budget.",
+        )
+
+
+def surface_settings(lab: Lab) -> None:
+    with fold("Surface and start"):
+        for key in {"ravine": ["condition", "angle"], "formula": ["half_width"]}.get(
+            lab.value("surface"), []
+        ):
+            control(lab, key)
+        control(lab, "start")
+        control(lab, "maximize")
+    with fold("Gradient and stopping"):
+        control(lab, "estimated")
+        if lab.value("estimated"):
+            control(lab, "h")
+        control(lab, "gradient_noise")
+        if lab.value("gradient_noise"):
+            control(lab, "seed")
+        control(lab, "steps")
+        stop_rules(lab)
+
+
+def start_at(lab: Lab, pick: str) -> None:
+    lab.choices.choose(start=(*map(float, pick.split(",")), *lab.experiment.start[2:]))
+
+
+def value_axis(race: Race, title: str) -> Axis | None:
+    """Where there is no known bottom, show the picture's range, and let a runaway leave it."""
+    if len(race.terrain.minima):
+        return None
+    heights = race.terrain.surface.heights(40)
+    seen = Axis.around(title, heights, race.run.losses[0])
+    losses = np.concatenate([run.losses for run in race.runs.values()])
+    return None if seen.low <= losses.min() and losses.max() <= seen.high else seen
+
+
+def results(lab: Lab) -> None:
+    race = lab.result
+
+    def table() -> pd.DataFrame:
+        rows = []
+        for key, run in race.runs.items():
+            arrived, optimizer = race.steps_to_goal(run), run.plan.optimizer
+            rows.append(
+                {
+                    "Optimizer": OPTIMIZERS[key].label,
+                    "Rate": "its own" if optimizer.searches else f"{optimizer.lr:g}",
+                    "Steps to the goal": "never" if arrived is None else f"{arrived:,}",
+                    "Ended": f"{run.status.replace('max_steps', 'out of steps')} at {run.steps:,}",
+                    "Final value": f"{run.losses[-1]:.6g}",
+                    "Final point": f"({', '.join(f'{value:.7g}' for value in run.theta)})",
+                }
+            )
+        return pd.DataFrame(rows)
+
+    if lab.job.done:
+        show.table(lab.job.keep("results", table))
+        goal = (
+            "to converge"
+            if race.goal is None
+            else "to get within a millionth of the way from the start to the lowest value, and stay"
+        )
+        st.caption(
+            f"The goal is {goal}. "
+            "Click the surface to move the start; pause to see a step's arithmetic."
+        )

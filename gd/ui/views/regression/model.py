@@ -1,0 +1,49 @@
+"""The Regression page's own controls and its table of coefficients."""
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from gd.experiments import Fit
+from gd.ui.widgets import show
+from gd.ui.widgets.controls import control, fold
+from gd.ui.widgets.lab import Lab
+from gd.ui.widgets.sidebar import stop_rules
+
+
+def model_settings(lab: Lab) -> None:
+    with fold("Model and training"):
+        for key in ("degree", "l2", "epochs"):
+            control(lab, key)
+        if not lab.result.run.plan.optimizer.searches:
+            control(lab, "batch_size")
+            control(lab, "patience")
+        if lab.result.run.plan.exact:
+            stop_rules(lab)
+        else:
+            control(lab, "with_replacement")
+        control(lab, "start", placeholder="Such as 1, 1")
+
+
+def coefficient_table(fit: Fit) -> pd.DataFrame:
+    found = fit.in_own_units(fit.run.theta)
+    terms = ["Intercept", *fit.problem.names]
+    if len(found) > 1:
+        terms = [f"{label}: {term}" for label in fit.classes or () for term in terms]
+    columns = {f"After {fit.run.steps:,} steps": found}
+    if (optimum := fit.objective.optimum) is not None:  # type: ignore[attr-defined]
+        columns["Exact"] = fit.in_own_units(optimum)
+    texts = {
+        name: [f"{value:.10g}" for value in np.ravel(values)] for name, values in columns.items()
+    }
+    return pd.DataFrame({"Coefficient": terms} | texts)
+
+
+def coefficients(lab: Lab) -> None:
+    fit = lab.result
+    if lab.job.done:
+        show.table(lab.job.keep("coefficients", lambda: coefficient_table(fit)))
+        if fit.classes and len(fit.classes) == 2:
+            st.caption(
+                show.plain(f"They give the log-odds of {fit.classes[1]} against {fit.classes[0]}.")
+            )

@@ -1,0 +1,25 @@
+"""The row of buttons that opens one part of the Gradients or the Backpropagation page."""
+
+import streamlit as st
+
+from gd.kinds import Choice
+from gd.ui.widgets.controls import named_by, widget
+from gd.ui.widgets.lab import Lab
+
+
+def part_picker(lab: Lab) -> None:
+    """Unlike the sidebar's controls, it stays in presenter view."""
+    _, kind, label, help = lab.kind.declared()["part"][:4]
+    assert isinstance(kind, Choice)
+    widget(
+        st.segmented_control,
+        label,
+        f"part_{lab.kind.page}",
+        lab.value("part"),
+        lambda part: lab.choices.choose(part=part),
+        options=list(kind.labels),
+        format_func=named_by(kind.labels),
+        required=True,
+        help=help,
+        label_visibility="collapsed",
+    )

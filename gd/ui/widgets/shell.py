@@ -1,0 +1,59 @@
+"""What every page has: its settings, the links to the others, and its turn to compute."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import NamedTuple
+
+import streamlit as st
+from streamlit.errors import StreamlitPageNotFoundError
+
+from gd.ui.server.memory import tidy_up
+from gd.ui.server.turns import TURNS
+from gd.ui.widgets import show
+
+STYLE = (Path(__file__).parent / "style.css").read_text(encoding="utf-8")
+FIRST_PRESENTED = ("optimizer", "lr", "function", "h", "x")
+PRESENTER_STYLE = "html { font-size: 21px !important; }"
+
+
+class Page(NamedTuple):
+    script: str
+    title: str
+    promise: str
+
+
+PAGES = {
+    "": Page("app.py", "GD Lab", ""),
+    "Gradients": Page("pages/1_Gradients.py", "Gradients", "Measure a slope, and follow it down."),
+    "Optimizers": Page("pages/2_Optimizers.py", "Optimizers", "Race momentum, Adam and the rest."),
+    "Regression": Page("pages/3_Regression.py", "Regression", "Fit a line to real data, or yours."),
+    "Backpropagation": Page(
+        "pages/4_Backpropagation.py", "Backpropagation", "Step through the chain rule."
+    ),
+    "Neural_network": Page("pages/5_Neural_network.py", "Neural network", "Watch one learn."),
+    "Lessons": Page("pages/6_Lessons.py", "Lessons", "Twelve questions: predict, then see."),
+}
+
+
+def page_link(name: str, label: str | None = None, query: dict[str, str] | None = None) -> None:
+    # A page that is run on its own, as `streamlit run pages/…`, has no others to link to.
+    with suppress(StreamlitPageNotFoundError):
+        st.page_link(PAGES[name].script, label=label or PAGES[name].title, query_params=query)
+
+
+@contextmanager
+def page(name: str) -> Iterator[None]:
+    title = f"{PAGES[name].title} · GD Lab" if name else "GD Lab"
+    st.set_page_config(title, "📉", layout="wide")
+    with TURNS.turn():
+        if "present" in st.query_params and "link" not in st.session_state:
+            st.session_state["presented"] = []
+        st.html(f"<style>{STYLE}{PRESENTER_STYLE if show.presenting() else ''}</style>")
+        with st.container(horizontal=True, gap="xxsmall", key="navigation"):
+            for other in PAGES:
+                page_link(other)
+        try:
+            yield
+        finally:
+            tidy_up(name)
