@@ -6,7 +6,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from gd.diagnosis import blowups, learning, pace, places, units
+from gd.diagnosis import blowups, learning, own_functions, pace, places, units
 from gd.diagnosis.case import Case
 from gd.diagnosis.landscape import Landscape
 from gd.diagnosis.network_facts import NetworkFacts
@@ -63,6 +63,10 @@ def explain(run: Run) -> Verdict:
         if isinstance(case, NetworkFacts):
             return _with_network_evidence(_first_to_fit(IN_A_NETWORK, case), case)
         try:
+            if isinstance(case.objective, Function):
+                for diagnose in own_functions.ASKED_FIRST:
+                    if fault := diagnose(case):
+                        return fault
             verdict = _with_curvature(_first_to_fit(ON_A_LANDSCAPE, case), case)
         except Exception:
             # A caller's own function may fail in any way at points that the run never tried.

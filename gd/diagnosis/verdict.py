@@ -32,6 +32,8 @@ class VerdictKind(StrEnum):
     OVERFITTING = auto()
     OVER_PENALISED = auto()
     STUCK = auto()
+    NOISY_FUNCTION = auto()
+    WRONG_GRADIENT = auto()
     UNCLEAR = auto()
 
 
