@@ -2,11 +2,13 @@
 
 from gd.diagnosis.examination import explain, rate_limit
 from gd.diagnosis.instruments import LayerHealth, layer_health, sharpness
+from gd.diagnosis.origin import Origin
 from gd.diagnosis.verdict import Fix, Verdict, VerdictKind
 
 __all__ = [
     "Fix",
     "LayerHealth",
+    "Origin",
     "Verdict",
     "VerdictKind",
     "explain",

@@ -9,6 +9,7 @@ from gd.objectives.curvature import Curvature
 
 class VerdictKind(StrEnum):
     CONVERGED = auto()
+    NEARLY_CONVERGED = auto()
     IMPROVING = auto()
     DIVERGED = auto()
     UNDEFINED = auto()
@@ -54,6 +55,9 @@ class Verdict:
     curvature: Curvature | None = field(default=None, repr=False, compare=False)
     rate_limit: float | None = None
     distance: float | None = None  # to the optimum, in the parameters as they are trained
+    step: int = 0  # the last step that it speaks of
+    reached: tuple[str, ...] = ()  # for each fix, what came of trying it
+    more_to_try: bool = False  # the run is so large that some trials wait to be asked for
 
     def __str__(self) -> str:
         return self.sentence
