@@ -12,6 +12,7 @@ from gd.experiments import (
 )
 from gd.experiments.sharing import load_experiment
 from gd.fitting import fit
+from gd.objectives.formula.graph import graph
 from gd.optimize import maximize, maximize_stochastic, minimize, minimize_stochastic
 from gd.optimizers import (
     LBFGS,
@@ -51,6 +52,7 @@ __all__ = [
     "SurfaceExperiment",
     "datasets",
     "fit",
+    "graph",
     "load_experiment",
     "maximize",
     "maximize_stochastic",

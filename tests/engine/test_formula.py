@@ -32,6 +32,8 @@ POINT = np.array([X, Y])
         ("y^3 + x⁻¹", Y**3 + 1 / X),
         ("max(x, y)min(x,y)", X * Y),
         ("x^y", X**Y),
+        ("r = x^2 + y^2; sin(r)/r", math.sin(X**2 + Y**2) / (X**2 + Y**2)),
+        ("x\n-y", X - Y),
     ],
 )
 def test_maths_as_people_write_it(text, value):
@@ -98,3 +100,10 @@ def test_a_surface_with_holes_starts_where_it_is_defined():
     race = gd.SurfaceExperiment(surface="formula", formula="x - ln(x) + y^2").run()
     assert np.isnan(race.terrain.surface.heights(10)[:, :5]).all()
     assert race.run.theta == pytest.approx([1, 0], abs=1e-5)
+
+
+@pytest.mark.parametrize("opening", ["(", "abs(", "-(", "1^("])
+def test_forty_brackets_deep_is_the_limit(opening):
+    assert np.isfinite(Formula(opening * 40 + "x" + ")" * 40).loss(POINT))
+    with pytest.raises(FormulaError, match="nested 40 deep"):
+        Formula(opening * 41 + "x" + ")" * 41)

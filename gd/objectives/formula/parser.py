@@ -1,192 +1,213 @@
-"""Reads maths as people write it into a list of steps. The text is never executed."""
+"""Reads maths as people write it, a named step to a line. The text is never executed."""
 
-import re
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
+from typing import NamedTuple, TypeVar
 
-import numpy as np
+from gd.objectives.formula.operations import FUNCTIONS, OPERATIONS
+from gd.objectives.formula.tokens import FormulaError, Token, tokens
 
-from gd.objectives.formula.operations import CONSTANTS, FUNCTIONS, OPERATORS, Operation
-
-LONGEST, DEEPEST = 500, 40
-SPELLINGS = {"**": "^", "−": "-", "–": "-", "×": "*", "·": "*", "÷": "/", "π": "pi", "√": "sqrt"}
-SPELLINGS |= {"[": "(", "{": "(", "]": ")", "}": ")"}
-SPELLINGS |= {"arcsin": "asin", "arccos": "acos", "arctan": "atan"}
-RAISED = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻", "0123456789-")
-NUMBER = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[+-]?[0-9]+)?"
-HEADING = re.compile(r"\s*(?:[a-z]\s*(?:\([a-z, ]*\))?\s*=)?", re.IGNORECASE)  # f(x, y) =
+LONGEST, DEEPEST = 1000, 40
+Part = TypeVar("Part")
 
 
-class FormulaError(ValueError):
-    def __init__(self, problem: str, text: str, position: int) -> None:
-        first = max(position - 30, 0)
-        line = " ".join(text[first : position + 30].splitlines())
-        super().__init__(
-            f"{problem} (at character {position + 1})\n{line}\n{' ' * (position - first)}^"
-        )
-        self.position = position
+class Assignment(NamedTuple):
+    """One line. `h = w x + b` has the name h, and the order of work w, x, *, b, +."""
+
+    name: str  # only the last line may have none
+    work: tuple[Token, ...]
+    at: int
+
+    def fold(self, leaf: Callable[[Token], Part], apply: Callable[..., Part]) -> Part:
+        """Work through the line: `leaf(token)` for a number or name, else `apply(token, a, b)`."""
+        stack: list[Part] = []
+        for token in self.work:
+            if token.kind == "operation":
+                count = len(OPERATIONS[token.word].slopes)
+                stack[-count:] = [apply(token, *stack[-count:])]
+            else:
+                stack.append(leaf(token))
+        return stack[0]
 
 
-class Step(NamedTuple):
-    operation: Operation
-    inputs: tuple[int | float, ...]
+def parse(
+    text: str, variables: Collection[str] | None = None, longest: int = LONGEST
+) -> list[Assignment]:
+    """The lines of `text`. Without `variables`, any word may be a name."""
+    if len(text) > longest:
+        raise FormulaError(f"A formula may be {longest:,} characters long at most", text, longest)
+    return _Parser(text, list(_joined(list(tokens(text, variables)), text))).lines()
 
 
-class Term(NamedTuple):
-    node: int | float  # a float is a number; an int counts the variables, then the steps' results
-    latex: str
+def inputs_of(lines: list[Assignment]) -> dict[str, int]:
+    """The names that are read before any line sets them, and where each first stands."""
+    inputs: dict[str, int] = {}
+    named = set()
+    for line in lines:
+        for token in line.work:
+            if token.kind == "name" and token.word not in named:
+                inputs.setdefault(token.word, token.at)
+        named.add(line.name)
+    return inputs
 
 
-def parse(text: str, variables: Sequence[str]) -> tuple[list[Step], Term]:
-    """The steps in the order that they are computed, and the term that is the whole formula."""
-    if len(text) > LONGEST:
-        raise FormulaError(f"A formula may be {LONGEST} characters long at most", text, LONGEST)
-    parser = _Parser(text, variables)
-    term = parser.sum()
-    if parser.token:
-        raise parser.error("This bracket was never opened" if parser.token == ")" else None)
-    return parser.steps, term
+def _joined(pieces: list[Token], text: str) -> Iterator[Token]:
+    """A line break ends a named step, unless the step plainly goes on."""
+    open_brackets, unfinished, named = 0, True, False
+    for i, token in enumerate(pieces):
+        if token.word == "\n":
+            after = next((later for later in pieces[i:] if later.word != "\n"), token)
+            carried = after.word in ("+", "*", "/", "^") or text[after.at :].startswith("- ")
+            if after.kind != "heading" and (open_brackets or unfinished or carried or not named):
+                continue
+            token = token._replace(word=";")
+        named = token.kind == "heading" or (named and token.word != ";")
+        unfinished = token.kind == "heading" or token.word[-1] in "+-*/^=;"
+        open_brackets += (token.word == "(") - (token.word == ")")
+        yield token
 
 
 class _Parser:
     """Recursive descent: one method for each level of precedence, loosest first."""
 
-    def __init__(self, text: str, variables: Sequence[str]) -> None:
-        self.text, self.variables = text, list(variables)
-        self.tokens = self._tokens()
-        self.steps: list[Step] = []
-        self.depth = self.open_bars = 0
-
-    def _tokens(self) -> list[tuple[str, int]]:
-        known = sorted([*SPELLINGS, *FUNCTIONS, *CONSTANTS, *self.variables], key=len, reverse=True)
-        names = "|".join(map(re.escape, known))
-        pattern = re.compile(rf"{NUMBER}|{names}|⁻?[⁰¹²³⁴⁵⁶⁷⁸⁹]+|[-+*/^(),|]|(\S)", re.IGNORECASE)
-        heading = HEADING.match(self.text)
-        tokens = []
-        for match in pattern.finditer(self.text, heading.end() if heading else 0):
-            word, at = match[0].lower(), match.start()
-            if match[1]:
-                allowed = ", ".join([*self.variables, *CONSTANTS, *FUNCTIONS])
-                hint = f". The names are {allowed}" if word.isalpha() else ""
-                raise FormulaError(f"I cannot read {match[0]!r} here{hint}", self.text, at)
-            if (lowered := word.translate(RAISED)) != word:
-                tokens += [(part, at) for part in ["^", *re.findall(r"-|[0-9]+", lowered)]]
-            else:
-                tokens.append((SPELLINGS.get(word, word), at))
-        return [("", len(self.text)), *reversed(tokens)]
+    def __init__(self, text: str, pieces: list[Token]) -> None:
+        self.text = text
+        self.ahead = [Token("sign", "", len(text)), *reversed(pieces)]
+        self.work: list[Token] = []
+        self.depths: Counter[str] = Counter()
+        self.open_bars = 0
 
     @property
-    def token(self) -> str:
-        return self.tokens[-1][0]
+    def token(self) -> Token:
+        return self.ahead[-1]
 
-    def take(self) -> tuple[str, int]:
-        return self.tokens.pop()
+    def take(self) -> Token:
+        return self.ahead.pop()
 
-    def error(self, problem: str | None = None, at: int | None = None) -> FormulaError:
-        unexpected = f"I did not expect {self.token!r}" if self.token else "The formula ends early"
-        return FormulaError(
-            problem or unexpected, self.text, self.tokens[-1][1] if at is None else at
-        )
+    def do(self, operation: str, where: Token) -> None:
+        self.work.append(Token("operation", operation, where.at))
 
-    def apply(self, operation: Operation, at: int, *terms: Term) -> Term:
-        latex = operation.latex.format(*(term.latex for term in terms))
-        nodes = tuple(term.node for term in terms)
-        if not all(isinstance(node, float) for node in nodes):
-            self.steps.append(Step(operation, nodes))
-            return Term(len(self.variables) + len(self.steps) - 1, latex)
-        with np.errstate(all="ignore"):
-            return self.number(float(operation.value(*nodes)), latex, at)
+    def error(self, problem: str = "", at: int | None = None) -> FormulaError:
+        word = self.token.word
+        early = {"": "The formula ends early", ";": "This line ends early"}
+        problem = problem or early.get(word, f"I did not expect {word!r}")
+        return FormulaError(problem, self.text, self.token.at if at is None else at)
 
-    def number(self, value: float, latex: str, at: int) -> Term:
-        if not np.isfinite(value):
-            raise self.error("This part is undefined, or too large to compute", at)
-        return Term(value, latex)
+    @contextmanager
+    def inside(self, what: str) -> Iterator[None]:
+        self.depths[what] += 1
+        if self.depths[what] > DEEPEST:
+            raise self.error(f"{what} may be nested {DEEPEST} deep at most")
+        yield
+        self.depths[what] -= 1
 
-    def sum(self) -> Term:
-        term = self.product()
-        while self.token in ("+", "-"):
-            sign, at = self.take()
-            term = self.apply(OPERATORS[sign], at, term, self.product())
-        return term
+    def lines(self) -> list[Assignment]:
+        lines: list[Assignment] = []
+        while self.token.word or not lines:
+            if self.token.word == ";":
+                self.take()
+                continue
+            if lines and not lines[-1].name:
+                raise self.error("Give this step a name, as in h = x + 1", lines[-1].at)
+            lines.append(self.line())
+            if self.token.word not in ("", ";"):
+                raise self.error("This bracket was never opened" if self.token.word == ")" else "")
+        return lines
 
-    def product(self) -> Term:
-        term = self.signed()
+    def line(self) -> Assignment:
+        self.work, at = [], self.token.at
+        name = self.take().word if self.token.kind == "heading" else ""
+        if name.lower() in FUNCTIONS:
+            raise self.error(f"{name} is a function. Give this step another name", at)
+        if self.token.word.endswith("="):  # theta -= lr g
+            sign = self.take()
+            self.work.append(Token("name", name, at))
+            self.sum()
+            self.do(sign.word[0], sign)
+        else:
+            self.sum()
+        return Assignment(name, tuple(self.work), at)
+
+    def sum(self) -> None:
+        self.product()
+        while self.token.word in ("+", "-"):
+            sign = self.take()
+            self.product()
+            self.do(sign.word, sign)
+
+    def product(self) -> None:
+        self.signed()
         while True:
-            if self.token in ("*", "/"):
-                sign, at = self.take()
+            if self.token.word in ("*", "/"):
+                sign = self.take()
             elif (
-                self.token[:1].isalpha()
-                or self.token == "("
-                or (self.token == "|" and not self.open_bars)
+                self.token.kind in ("name", "constant", "operation")
+                or self.token.word == "("
+                or (self.token.word == "|" and not self.open_bars)
             ):
-                sign, at = "*", self.tokens[-1][1]  # side by side, as in 10y
-            elif re.fullmatch(NUMBER, self.token):
+                sign = self.token._replace(word="*")  # side by side, as in 10y
+            elif self.token.kind == "number":
                 raise self.error("Put * or ^ before this number")
             else:
-                return term
-            term = self.apply(OPERATORS[sign], at, term, self.signed())
+                return
+            self.signed()
+            self.do(sign.word, sign)
 
-    def signed(self) -> Term:
-        self.depth += 1
-        if self.depth > DEEPEST:
-            raise self.error(f"A formula may be nested {DEEPEST} deep at most")
-        if self.token in ("+", "-"):
-            sign, at = self.take()
-            term = self.signed()
-            term = self.apply(OPERATORS["negate"], at, term) if sign == "-" else term
+    def signed(self) -> None:
+        if self.token.word not in ("+", "-"):
+            self.power()
+            return
+        with self.inside("Signs"):
+            sign = self.take()
+            self.signed()
+        if sign.word == "-":
+            self.do("negate", sign)
+
+    def power(self) -> None:
+        self.atom()
+        if self.token.word != "^":
+            return
+        with self.inside("Powers"):
+            sign = self.take()
+            self.signed()
+        if self.work[-1].word == "2":
+            self.work.pop()
+            self.do("square", sign)
         else:
-            term = self.power()
-        self.depth -= 1
-        return term
+            self.do("^", sign)
 
-    def power(self) -> Term:
-        base = self.atom()
-        if self.token != "^":
-            return base
-        _, at = self.take()
-        exponent = self.signed()
-        if exponent.latex == "2":
-            return self.apply(OPERATORS["square"], at, base)
-        return self.apply(OPERATORS["^"], at, base, exponent)
+    def atom(self) -> None:
+        token = self.token
+        if token.word == "(":
+            self.bracketed(1, ")")
+        elif token.word == "|":
+            self.bracketed(1, "|")
+            self.do("abs", token)
+        elif token.kind == "operation":
+            self.take()
+            if self.token.word != "(":
+                raise self.error(f"{token.word} needs brackets, as in {token.word}(x)")
+            self.bracketed(len(FUNCTIONS[token.word].slopes), ")")
+            self.do(token.word, token)
+        elif token.kind in ("number", "name", "constant"):
+            self.work.append(self.take())
+        else:
+            raise self.error()
 
-    def atom(self) -> Term:
-        word, at = self.tokens[-1]
-        if word == "(":
-            (inner,) = self.bracketed(1)
-            return inner._replace(latex=rf"\left({inner.latex}\right)")
-        if not (word[:1].isalpha() or word == "|" or re.fullmatch(NUMBER, word)):
+    def bracketed(self, count: int, closing: str) -> None:
+        bars, self.open_bars = self.open_bars, int(closing == "|")
+        with self.inside("Brackets"):
+            opened = self.take()
+            self.sum()
+            for _ in range(count - 1):
+                if self.token.word != ",":
+                    raise self.error(f"This function takes {count} values, with a comma between")
+                self.take()
+                self.sum()
+        if self.token.word in ("", ";"):
+            raise self.error("This bracket is never closed", opened.at)
+        if self.token.word != closing:
             raise self.error()
         self.take()
-        if word in self.variables:
-            return Term(self.variables.index(word), word)
-        if word in CONSTANTS:
-            return Term(*CONSTANTS[word])
-        if word in FUNCTIONS:
-            if self.token != "(":
-                raise self.error(f"{word} needs brackets, as in {word}(x)")
-            return self.apply(FUNCTIONS[word], at, *self.bracketed(len(FUNCTIONS[word].slopes)))
-        if word == "|":
-            self.open_bars += 1
-            inner = self.sum()
-            self.close("|", at)
-            self.open_bars -= 1
-            return self.apply(FUNCTIONS["abs"], at, inner)
-        return self.number(float(word), word, at)
-
-    def bracketed(self, count: int) -> list[Term]:
-        _, opened = self.take()
-        bars, self.open_bars = self.open_bars, 0
-        terms = [self.sum()]
-        while len(terms) < count:
-            if self.token != ",":
-                raise self.error(f"This function takes {count} values, with a comma between")
-            self.take()
-            terms.append(self.sum())
-        self.close(")", opened)
         self.open_bars = bars
-        return terms
-
-    def close(self, bracket: str, opened: int) -> None:
-        if self.token != bracket:
-            raise self.error() if self.token else self.error("This bracket is never closed", opened)
-        self.take()
