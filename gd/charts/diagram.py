@@ -102,9 +102,9 @@ def _unit_pictures(film: Film, drawn: list[int]) -> Array:
     rest = 0.5 if isinstance(network.activation, Sigmoid) else 0.0
 
     def shapes(theta: Array) -> Array:
-        outputs, traces = network.forward(network.unpack(theta), inputs)
+        *hidden, outputs = fit.objective.trained(theta).layer_outputs(inputs.T)
         values = [np.broadcast_to(inputs, (len(theta), *inputs.shape))]
-        values += [*(z - rest for _, _, _, z, _ in traces[:-1]), outputs]
+        values += [*(z - rest for z in hidden), outputs]
         units = np.concatenate([layer[:, :n] for layer, n in zip(values, drawn, strict=True)], 1)
         units = (units / np.abs(units).max(-1, keepdims=True)).reshape(len(theta), -1, SIDE, SIDE)
         return moving_regions(np.stack([-units, units], 2), EXCITED, RESOLUTION, UNSEEN)

@@ -8,6 +8,7 @@ import numpy as np
 
 from gd.arrays import Array
 from gd.models.network import Network
+from gd.models.normalisation import Normalisation
 
 
 class Scheme(NamedTuple):
@@ -36,4 +37,8 @@ def initial_weights(network: Network, scheme: str, seed: int) -> Array:
         # With no biases a tanh network is an odd function, and is slow to learn an even one.
         if layer is not network.layers[-1]:
             theta[layer.bias_part] = random.normal(0, spread(inputs, outputs), outputs)
+    for module, own in zip(network.modules, network.parameters(theta), strict=True):
+        if isinstance(module, Normalisation):
+            gamma, _ = own
+            gamma[...] = 1
     return theta

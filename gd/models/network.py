@@ -1,4 +1,4 @@
-"""A multilayer perceptron: modules in a row, and backpropagation through them."""
+"""A multilayer perceptron: which modules it has, and where their parameters lie in theta."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,25 +7,32 @@ from itertools import pairwise
 import numpy as np
 
 from gd.arrays import Array
-from gd.models.modules import Activation, Dropout, Linear
-
-Parameters = list[tuple[Array, Array]]
-
-# What the forward pass leaves for the backward pass, for one layer:
-# its input, its weights, h = Wx + b, z = activation(h), and the dropout mask.
-Trace = tuple[Array, Array, Array, Array, Array | None]
+from gd.models.modules import Activation, Dropout, Linear, Module, Own
+from gd.models.normalisation import NORMALISATIONS
+from gd.models.residual import Fork, Join
+from gd.objectives.objective import Block
 
 
-@dataclass(frozen=True, slots=True)
-class Layer:
+@dataclass(frozen=True)
+class DenseLayer:
+    """A linear module and those that go with it: one column of units in a diagram."""
+
     linear: Linear
     activation: Activation | None
-    bias_part: slice  # where its parameters lie in the flat vector
+    residual: bool
+    bias_part: slice  # where its parameters lie in theta
     weight_part: slice
+    # Positions among the values of a forward pass:
+    before_activation: int  # h, which is also the activation's position among the modules
+    output: int
 
 
 class Network:
-    """`sizes` runs from the inputs to the outputs. With no hidden layer, it is a linear model."""
+    """`sizes` runs from the inputs to the outputs. With no hidden layer, it is a linear model.
+
+    A hidden layer is: linear, normalisation, activation, dropout. With `residual`, a connection
+    goes round each one that is as wide as the hidden layer before it.
+    """
 
     def __init__(
         self,
@@ -33,67 +40,59 @@ class Network:
         activation: Activation | None = None,
         output: Activation | None = None,
         dropout: float = 0.0,
+        normalisation: str = "none",
+        residual: bool = False,
     ) -> None:
-        self.sizes, self.activation = tuple(sizes), activation
-        self.dropout = Dropout(dropout)
-        self.layers: list[Layer] = []
+        self.sizes, self.activation, self.output = tuple(sizes), activation, output
+        self.dropout, self.normalisation, self.residual = dropout, normalisation, residual
+        self.modules: list[Module] = []
+        self.layers: list[DenseLayer] = []
         self.size = 0
-        for depth, (inputs, outputs) in enumerate(pairwise(sizes), start=2):
-            bias = slice(self.size, self.size + outputs)
-            weights = slice(bias.stop, bias.stop + outputs * inputs)
-            after = output if depth == len(sizes) else activation
-            self.layers.append(Layer(Linear(inputs, outputs), after, bias, weights))
-            self.size = weights.stop
+        self._blocks: list[list[Block]] = []  # for each module
+        for inputs, outputs in pairwise(sizes):
+            self._add_layer(Linear(inputs, outputs))
+        self.blocks = tuple(block for own in self._blocks for block in own)
         self.is_weight = np.zeros(self.size, bool)
         for layer in self.layers:
             self.is_weight[layer.weight_part] = True
+        self.mixes_rows = normalisation == "batch" and len(self.layers) > 1
 
-    def unpack(self, theta: Array) -> Parameters:
+    def _add_layer(self, linear: Linear) -> None:
+        hidden = len(self.layers) < len(self.sizes) - 2
+        activation = self.activation if hidden else self.output
+        residual = (
+            self.residual and hidden and bool(self.layers) and linear.inputs == linear.outputs
+        )
+        if residual:
+            self._add(fork := Fork())
+        bias, weights = self._add(linear)
+        if hidden and (normalisation := NORMALISATIONS[self.normalisation]):
+            self._add(normalisation(linear.outputs))
+        before_activation = len(self.modules)
+        if activation:
+            self._add(activation)
+        if hidden and self.dropout:
+            self._add(Dropout(self.dropout))
+        if residual:
+            self._add(Join(fork))
+        places = bias.part, weights.part, before_activation, len(self.modules)
+        self.layers.append(DenseLayer(linear, activation, residual, *places))
+
+    def _add(self, module: Module) -> list[Block]:
+        own = []
+        for name, shape in module.shapes.items():
+            part = slice(self.size, self.size + shape[0] * shape[1])
+            own.append(Block(f"{name}{len(self.layers) + 1}", part, shape, is_matrix=name == "W"))
+            self.size = part.stop
+        self.modules.append(module)
+        self._blocks.append(own)
+        return own
+
+    def parameters(self, theta: Array) -> list[Own]:
+        """Each module's parameters, as views of theta."""
+        return [[block.of(theta) for block in own] for own in self._blocks]
+
+    def unpack(self, theta: Array) -> list[tuple[Array, Array]]:
         """Each layer's W (..., outputs, inputs) and b (..., outputs, 1), as views of theta."""
-        return [
-            (
-                theta[..., layer.weight_part].reshape(*theta.shape[:-1], layer.linear.outputs, -1),
-                theta[..., layer.bias_part, None],
-            )
-            for layer in self.layers
-        ]
-
-    def forward(
-        self, parameters: Parameters, x: Array, random: np.random.Generator | None = None
-    ) -> tuple[Array, list[Trace]]:
-        """The outputs for inputs x, shaped (inputs, examples). Given `random`, dropout is on."""
-        traces: list[Trace] = []
-        for depth, layer in enumerate(self.layers):
-            weights, bias = parameters[depth]
-            h = layer.linear.forward(x, weights, bias)
-            z = layer.activation.forward(h) if layer.activation else h
-            mask = self.dropout.mask(z, random) if random and layer is not self.layers[-1] else None
-            traces.append((x, weights, h, z, mask))
-            x = z if mask is None else self.dropout.forward(z, mask)
-        return x, traces
-
-    def backward(
-        self,
-        above: Array,
-        traces: list[Trace],
-        gradients: Parameters,
-        passed: list[Array] | None = None,
-    ) -> None:
-        """Backpropagation: from the gradient for the outputs, fill in every parameter's.
-
-        A list given as `passed` collects what flows on the way: for each layer from the last,
-        the gradients for z and for h, and finally the gradient for the input.
-        """
-        for depth in range(len(traces) - 1, -1, -1):
-            layer, (x, weights, h, z, mask) = self.layers[depth], traces[depth]
-            for_z = above if mask is None else self.dropout.backward(above, mask)
-            for_h = layer.activation.backward(for_z, h, z) if layer.activation else for_z
-            for_weights, for_bias = gradients[depth]
-            layer.linear.parameter_gradients(for_h, x, for_weights, for_bias)
-            if passed is not None:
-                passed += [for_z, for_h]
-            elif depth == 0:
-                return  # training has no use for the input's gradient
-            above = layer.linear.backward(for_h, weights)
-        if passed is not None:
-            passed.append(above)
+        both = zip(self.modules, self.parameters(theta), strict=True)
+        return [(own[1], own[0]) for module, own in both if isinstance(module, Linear)]

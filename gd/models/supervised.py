@@ -1,19 +1,22 @@
 """A network, a loss and some rows make an objective: the mean loss, plus any penalty."""
 
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
-from threading import get_ident
-from typing import Any
+from functools import cached_property
 
 import numpy as np
 
 from gd.arrays import Array, spread_out
+from gd.models.accuracy import accuracy
+from gd.models.backpropagation import backward, forward
 from gd.models.losses import Loss
-from gd.models.network import Network, Parameters
-from gd.objectives.objective import Batch, Objective
+from gd.models.modules import Context
+from gd.models.network import Network
+from gd.models.shortcuts import joined, modules_and_parameters
+from gd.models.trained import TrainedNetwork
+from gd.objectives.objective import Batch, Block, Objective
 
 WATCHED_ROWS = 2000  # mini-batch runs on more rows than this report the loss of a fixed sample
-CHUNK = 1 << 18  # numbers in a layer at once: enough for BLAS, and few enough to stay in cache
+COMPANIONS = 31  # the rows that a lone row is batch-normalised with
 
 
 def sample(batch: Batch, most: int = WATCHED_ROWS) -> Batch:
@@ -21,21 +24,9 @@ def sample(batch: Batch, most: int = WATCHED_ROWS) -> Batch:
     return Batch(batch.x[rows], batch.y[rows])
 
 
-@lru_cache(maxsize=4)
-def _scratch(
-    network: Network, shape: tuple[int, ...], dtype: np.dtype[Any], thread: int
-) -> tuple[Array, Parameters, Array, Parameters]:
-    """Room for theta and its gradient, already cut into layers; each thread has its own.
-
-    Cutting them up afresh would take a sixth of a small network's step.
-    """
-    theta, gradient = np.empty(shape, dtype), np.empty(shape, dtype)
-    return theta, network.unpack(theta), gradient, network.unpack(gradient)
-
-
 @dataclass(eq=False)
 class Supervised(Objective):
-    """Batches hold x as (rows, inputs) and y as (rows, outputs). Biases are not penalised."""
+    """Batches hold x as (rows, inputs) and y as (rows, outputs). Only weights are penalised."""
 
     network: Network
     criterion: Loss
@@ -45,13 +36,18 @@ class Supervised(Objective):
     l2: float = 0.0  # adds l2 · ½Σw²
 
     def __post_init__(self) -> None:
-        self.random_loss = self.network.dropout.share > 0
+        self.random_loss = self.network.dropout > 0
+
+    @property
+    def blocks(self) -> tuple[Block, ...]:
+        return self.network.blocks
 
     def loss(self, theta: Array, batch: Batch | None = None) -> Array:
         batch = batch or self.full_batch()
-        if self.random_loss and batch.draw:
+        if batch.draw and (self.random_loss or self.network.mixes_rows):
             return self.evaluate(theta, batch)[0]
-        return self.error(theta, batch) + self.penalty(theta)
+        outputs = TrainedNetwork.on(batch.x, self.network, theta).outputs(batch.x)
+        return self._mean_loss(outputs, batch) + self.penalty(theta)
 
     def gradient(self, theta: Array, batch: Batch | None = None) -> Array:
         return self._there_and_back(theta, batch or self.full_batch())[1]
@@ -64,34 +60,51 @@ class Supervised(Objective):
     def _there_and_back(self, theta: Array, batch: Batch) -> tuple[Array, Array]:
         """One forward and one backward pass: the outputs, and the gradient of the loss."""
         x, y, draw = batch
-        network = self.network
-        copy, parameters, gradient, gradients = _scratch(
-            network, theta.shape, theta.dtype, get_ident()
-        )
-        copy[...] = theta
-        random = batch.random() if self.random_loss and draw else None
-        outputs, traces = network.forward(parameters, x.T, random)
-        network.backward(self.criterion.gradient(outputs, y.T) / len(y), traces, gradients)
+        modules, parameters = modules_and_parameters(self.network, theta)
+        context = Context(batch.random() if self.random_loss and draw else None)
+        # A lone row is its own mean, so batch normalisation would leave nothing of it. It gets
+        # company, which does not count in the loss (Salimans and others, 2016).
+        lonely = self.network.mixes_rows and len(x) == 1 and draw
+        if lonely:
+            x = np.vstack([x, self.companions])
+
+        values = forward(modules, parameters, x.T, context)
+        outputs = values[-1][..., :1] if lonely else values[-1]
+        above = self.criterion.gradient(outputs, y.T) / len(y)
+        if lonely:
+            above = np.where(np.arange(len(x)) == 0, above, 0)
+        gradient = joined(backward(modules, parameters, values, above, context), theta)
+
         if self.l1 or self.l2:
-            gradient += (self.l1 * np.sign(theta) + self.l2 * theta) * network.is_weight
-        return outputs, gradient.copy()
+            gradient += (self.l1 * np.sign(theta) + self.l2 * theta) * self.network.is_weight
+        return outputs, gradient
+
+    def trained(self, theta: Array) -> TrainedNetwork:
+        """The network as it predicts: no dropout, and the training rows' means and variances."""
+        rows = self.watched if self.network.mixes_rows else self.data
+        return TrainedNetwork.on(rows.x, self.network, theta)
 
     def outputs(self, theta: Array, x: Array) -> Array:
-        """The network's outputs (..., outputs, rows), a few rows at a time to bound memory."""
-        rows = max(CHUNK // (max(self.network.sizes) * (theta.size // self.network.size)), 64)
-        parameters, forward = self.network.unpack(theta), self.network.forward
-        parts = [forward(parameters, x[i : i + rows].T)[0] for i in range(0, len(x) or 1, rows)]
-        return parts[0] if len(parts) == 1 else np.concatenate(parts, axis=-1)
+        """The network's outputs (..., outputs, rows)."""
+        return self.trained(theta).outputs(x)
 
     def error(self, theta: Array, batch: Batch) -> Array:
-        """The mean loss on these rows, with no penalty."""
+        """The mean loss of the predictions for these rows, with no penalty."""
         return self._mean_loss(self.outputs(theta, batch.x), batch)
+
+    def accuracy(self, theta: Array, batch: Batch) -> Array:
+        with np.errstate(all="ignore"):
+            return accuracy(self.outputs(theta, batch.x), batch.y)
 
     def penalty(self, theta: Array) -> Array | float:
         if not (self.l1 or self.l2):
             return 0.0
         weights = theta * self.network.is_weight
         return (self.l1 * np.abs(weights) + self.l2 / 2 * weights * weights).sum(-1)
+
+    @cached_property
+    def companions(self) -> Array:
+        return sample(self.data, COMPANIONS).x
 
     @cached_property
     def watched(self) -> Batch:

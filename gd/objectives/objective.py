@@ -24,6 +24,19 @@ class Batch(NamedTuple):
         return np.random.default_rng([*self.draw, 1])
 
 
+class Block(NamedTuple):
+    """A stretch of the flat parameters that belongs together, such as one layer's weights."""
+
+    name: str
+    part: slice
+    shape: tuple[int, int]
+    is_matrix: bool  # a layer's weights; biases and the like are columns
+
+    def of(self, flat: Array) -> Array:
+        """This block of parameters or gradients (..., P), as a view shaped (..., rows, columns)."""
+        return flat[..., self.part].reshape(flat.shape[:-1] + self.shape)
+
+
 class Objective:
     """Maps parameters (..., P) to a loss (...) and a gradient (..., P).
 
@@ -38,6 +51,11 @@ class Objective:
     @property
     def rows(self) -> int:
         return 0 if self.data.x is None else len(self.data.x)
+
+    @property
+    def blocks(self) -> tuple[Block, ...]:
+        """All the parameters, in order. A plain function's have no structure, and it gives none."""
+        return ()
 
     def loss(self, theta: Array, batch: Batch | None = None) -> Array:
         raise NotImplementedError
@@ -56,6 +74,14 @@ class Objective:
     def full_batch(self) -> Batch:
         """What a full-batch step sees."""
         return self.data
+
+    def lengths(self, theta: Array) -> Array:
+        """How far each parameter must move to change the shape of the loss. Nudges are shorter."""
+        return np.maximum(np.abs(theta), self.unit)
+
+    def fair_units(self, theta: Array) -> Array | float:
+        """A unit for each parameter, such that the loss is about as sensitive to one as to any."""
+        return 1.0
 
     def endless_descent(self, direction: Array) -> bool:
         """Whether the loss is known to fall for ever this way, so that it has no minimum."""

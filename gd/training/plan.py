@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from gd.arrays import Array
 from gd.kinds import POSITIVE, Number, require
 from gd.objectives.objective import Objective
 from gd.optimizers import Optimizer
+from gd.optimizers.base import State
 from gd.training.batches import steps_per_epoch
 from gd.training.patience import Patience
 from gd.training.schedules import Schedule
@@ -46,6 +48,7 @@ class Plan:
     changes: Mapping[int, Optimizer] = field(default_factory=dict)  # who takes over at which step
     marks: frozenset[int] | None = None  # the steps to record; None is each step, or each epoch
     loss_scale: float = 1.0  # turns the objective's loss into the caller's units and sign
+    clip: float = 0.0  # a gradient with a larger norm is shortened to this; 0 is off
 
     @property
     def steps_per_epoch(self) -> int:
@@ -57,10 +60,31 @@ class Plan:
         return self.steps_per_epoch == 1 and not self.objective.random_loss
 
     def optimizer_at(self, step: int) -> Optimizer:
+        if not self.changes:
+            return self.optimizer
         taken_over = [at for at in self.changes if at <= step]
         return self.changes[max(taken_over)] if taken_over else self.optimizer
 
+    def handover(self, step: int, theta: Array, state: State) -> tuple[Optimizer, State]:
+        """Who takes over at this step, and with what memory. A new rate alone keeps the old."""
+        successor = self.changes[step]
+        same_rule = type(successor) is type(self.optimizer_at(step - 1))
+        return successor, state if same_rule else successor.start(theta)
+
+    def rate_at(self, step: int, factor: Any = 1.0) -> Any:
+        """The rate after mid-run changes and the schedule, times any `factor` from patience."""
+        rate = self.optimizer_at(step).lr
+        if self.schedule:
+            rate = rate * self.schedule(step)
+        return rate * factor if self.patience else rate
+
+    def reported_loss(self, theta: Array) -> Array:
+        """The loss that a run records: of all rows or, with mini-batches, of the watched ones."""
+        with np.errstate(all="ignore"):
+            return (self.objective.loss if self.exact else self.objective.watched_loss)(theta)
+
     def __post_init__(self) -> None:
+        require("clip", self.clip, POSITIVE)
         if not isinstance(self.optimizer, Optimizer):
             raise ValueError(f"optimizer must be one like gd.Adam(lr=0.1), not {self.optimizer!r}.")
         if not (self.schedule is None or callable(self.schedule)):

@@ -1,5 +1,6 @@
 """A run: the training loop, and what can be read from it."""
 
+import math
 from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Self
@@ -9,18 +10,44 @@ import pandas as pd
 
 from gd.arrays import Array
 from gd.kinds import COUNT, Number, require
-from gd.training.loop import Loop, Update
-from gd.training.plan import Stop
-from gd.training.referee import Status
+from gd.training.loop import Update, descend
+from gd.training.monitor import Monitor
+from gd.training.plan import Plan, Stop
+from gd.training.recording import Recording, Snapshot
+from gd.training.referee import Referee, Status
 
 if TYPE_CHECKING:
     import altair
 
-    from gd.diagnosis import Verdict
+    from gd.diagnosis import Origin, Verdict
 
 
-class Run(Loop):
+class Run:
     """In a sweep of K runs, `theta` is (K, P), and `steps` and `status` have K entries."""
+
+    origin: "Origin | None" = None  # set by an experiment, so that a verdict can try its fixes
+
+    def __init__(self, plan: Plan, snapshot: Snapshot | None = None) -> None:
+        self.plan = plan
+        self.now = snapshot or Snapshot(0, plan.start, plan.optimizer.start(plan.start))
+        self.next_update: Update | None = None
+        loss = plan.reported_loss(self.now.theta)
+        if not np.isfinite(loss).all():
+            raise ValueError("The loss is undefined or infinite at the start. Start elsewhere.")
+        self.referee = Referee(plan, loss)
+        self.recording = Recording(plan, self.now, loss)
+
+    def advance(self, until: float = math.inf, seconds: float = math.inf) -> None:
+        """Train up to step `until`, the plan's last step, or for `seconds`: whichever is first."""
+        if not self.referee.any_active:
+            return
+        now = self.now
+        judged = now.step if self.next_update else -1
+        monitor = Monitor(self.plan, self.referee, self.recording, now, until, seconds, judged)
+        with np.errstate(all="ignore"):  # overflow is the referee's business
+            step, update = descend(self.plan, now.step, now.theta, now.state, monitor)
+        self.now = Snapshot(step, update.theta, update.before, monitor.best)
+        self.next_update = update
 
     def finish(self, progress: Callable[[int, int], object] | None = None) -> Self:
         """Train to the end, calling `progress(step, steps)` a few times a second."""
@@ -48,6 +75,24 @@ class Run(Loop):
         return (self.now.best or self.now).theta
 
     @property
+    def kept_step(self) -> Any:
+        """The step that `theta` is from: the last or, with patience, the best."""
+        step = np.asarray(self.now.best.step if self.now.best else self.steps)
+        return step if step.ndim else int(step)
+
+    @property
+    def kept_loss(self) -> Any:
+        """The training loss of `theta`, measured as `losses` are."""
+        loss = self.plan.reported_loss(self.theta) if self.now.best else self.recording.losses[-1]
+        with np.errstate(over="ignore"):
+            return self.plan.loss_scale * np.asarray(loss, float)
+
+    @property
+    def clipped_steps(self) -> Array:
+        """The steps whose gradient was shortened; in a sweep, for any of its runs."""
+        return np.array(self.recording.clipped_steps)
+
+    @property
     def steps(self) -> Any:
         """How many updates were made."""
         steps = np.where(self.referee.active, self.now.step, self.referee.ended_at)
@@ -66,7 +111,7 @@ class Run(Loop):
     @property
     def objective_losses(self) -> Array:
         """The losses as the optimizer saw them: lower is better, in training units."""
-        return np.array(self._losses, float)
+        return np.array(self.recording.losses, float)
 
     @property
     def losses(self) -> Array:
@@ -76,7 +121,7 @@ class Run(Loop):
 
     @property
     def loss_steps(self) -> Array:
-        return np.array(self._loss_steps)
+        return np.array(self.recording.loss_steps)
 
     @property
     def path(self) -> Array:
@@ -89,22 +134,17 @@ class Run(Loop):
 
     def visited(self) -> list[tuple[int, Array]]:
         """The path as (step, parameters), without copying it."""
-        kept, last = self._path.kept, self._loss_steps[-1]
-        return kept if kept[-1][0] == last else [*kept, (last, self._last_measured)]
+        return self.recording.visited()
 
     @property
     def nbytes(self) -> int:
         """About how much memory the run's records take."""
-        arrays = len(self._path.kept) + 3 * len(self._snapshots.kept)
-        return arrays * (self.plan.start.nbytes + 200) + len(self._losses) * (
-            self._losses[0].nbytes + 80
-        )
+        return self.recording.nbytes
 
     def update_at(self, step: int) -> Update:
         """The arithmetic of the move from `step`, replayed from the nearest snapshot."""
         require("step", step, Number(0, int(np.max(self.steps)), whole=True))
-        snapshot = next(s for s in reversed(self._snapshots.kept) if s.step <= step)
-        replay = Loop(replace(self.plan, stop=Stop()), snapshot)
+        replay = Run(replace(self.plan, stop=Stop()), self.recording.snapshot_before(step))
         replay.advance(until=step)
         assert replay.next_update is not None
         return replay.next_update

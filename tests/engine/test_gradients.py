@@ -6,9 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gd.experiments import SurfaceExperiment
+from gd.models.backpropagation import forward
 from gd.models.linear import LinearModel
 from gd.models.losses import LOSSES, CrossEntropy, SquaredError
-from gd.models.modules import ACTIVATIONS
+from gd.models.modules import ACTIVATIONS, Context
 from gd.models.network import Network
 from gd.models.supervised import Supervised
 from gd.objectives.differences import estimate_gradient
@@ -94,8 +95,8 @@ def test_surfaces(name):
 
 def test_dropout_keeps_the_mean_and_is_off_outside_training():
     network = Network([1, 4000, 1], ACTIVATIONS["linear"], dropout=0.25)
-    parameters, x = network.unpack(np.ones(network.size)), np.ones((1, 1))
-    dropped, traces = network.forward(parameters, x, np.random.default_rng(0))
-    assert (traces[0][-1] == 0).mean() == pytest.approx(0.25, abs=0.02)
-    assert network.forward(parameters, x)[0].item() == 8001
+    parameters, x = network.parameters(np.ones(network.size)), np.ones((1, 1))
+    *_, hidden, dropped = forward(network.modules, parameters, x, Context(np.random.default_rng(0)))
+    assert (hidden == 0).mean() == pytest.approx(0.25, abs=0.02)
+    assert forward(network.modules, parameters, x, Context())[-1].item() == 8001
     assert dropped.item() == pytest.approx(8001, rel=0.03)

@@ -9,6 +9,7 @@ from gd.arrays import Array
 from gd.experiments.backprop.passes import ModuleCall, Quantity
 from gd.experiments.gradients.slopes import PRECISION
 from gd.models.losses import Loss
+from gd.models.modules import Context
 from gd.objectives.differences import BEST_NUDGE, estimate_gradient
 
 CLOSE_ENOUGH = 1e-5  # as a share of the gradient
@@ -59,7 +60,8 @@ def _estimate(stages: Sequence[ModuleCall], nudged: Quantity, target: Array, h: 
             if isinstance(stage.module, Loss):
                 flowing = stage.module.each(flowing, target)
             else:
-                flowing = stage.module.forward(flowing, *map(value, stage.parameters))
+                own = [value(quantity) for quantity in reversed(stage.parameters)]  # b, then W
+                flowing = stage.module.forward(flowing, own, Context())
         return flowing[0]
 
     return estimate_gradient(loss, nudged.value.ravel(), h)

@@ -1,13 +1,14 @@
 """One example's way through a network and back, with every value and gradient given a name."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from gd.arrays import Array
+from gd.models.backpropagation import backward, forward
 from gd.models.losses import Loss
-from gd.models.modules import Activation, Linear, Sigmoid
+from gd.models.modules import Activation, Context, Linear, Sigmoid
 from gd.models.network import Network
 from gd.models.supervised import Supervised
 
@@ -36,7 +37,7 @@ class FaultySigmoid(Sigmoid):
 
 
 def plant_fault(network: Network, depth: int) -> None:
-    network.layers[depth] = replace(network.layers[depth], activation=FaultySigmoid())
+    network.modules[network.layers[depth].before_activation] = FaultySigmoid()
 
 
 class Quantity(NamedTuple):
@@ -70,24 +71,23 @@ class ModuleCall(NamedTuple):
 def trace_pass(model: Supervised, theta: Array) -> list[ModuleCall]:
     """Run the network's own two passes on its one row. The last stage is the loss."""
     network, criterion, x, y = model.network, model.criterion, model.data.x.T, model.data.y.T
-    parameters, gradients = network.unpack(theta), network.unpack(np.empty_like(theta))
-    passed: list[Array] = []
-    outputs, traces = network.forward(parameters, x)
-    network.backward(criterion.gradient(outputs, y), traces, gradients, passed)
+    parameters, context = network.parameters(theta), Context()
+    values = forward(network.modules, parameters, x, context)
+    outputs, for_values = values[-1], list[Array]()
+    above = criterion.gradient(outputs, y)
+    for_own = iter(backward(network.modules, parameters, values, above, context, for_values))
 
-    stages, below = [], Quantity("x", x, passed.pop())
-    for depth, (layer, (_, _, h, z, _)) in enumerate(zip(network.layers, traces, strict=True)):
-        number = str(depth + 1) if len(traces) > 1 else ""
+    stages, below, depth = [], Quantity("x", x, for_values[0]), 0
+    for i, module in enumerate(network.modules):
+        assert isinstance(module, Linear | Activation)
+        depth += isinstance(module, Linear)
+        number = str(depth) if len(network.layers) > 1 else ""
         mark = number.translate(LOWERED)
-        for_h, for_z = passed.pop(), passed.pop()
-        own = tuple(map(Quantity, (f"W{mark}", f"b{mark}"), parameters[depth], gradients[depth]))
-        summed = Quantity(f"h{mark}", h, for_h)
-        stages.append(ModuleCall(f"Linear {number}".strip(), layer.linear, below, summed, own))
-        if layer.activation:
-            name = f"{layer.activation.label} {number}".strip()
-            stages.append(
-                ModuleCall(name, layer.activation, summed, Quantity(f"z{mark}", z, for_z))
-            )
-        below = stages[-1].output
+        name, symbol = ("Linear", "h") if isinstance(module, Linear) else (module.label, "z")
+        named = zip(module.shapes, parameters[i], strict=True)
+        own = tuple(Quantity(key + mark, value, next(for_own)) for key, value in named)
+        output = Quantity(symbol + mark, values[i + 1], for_values[i + 1])
+        stages.append(ModuleCall(f"{name} {number}".strip(), module, below, output, own[::-1]))
+        below = output
     loss = Quantity("L", criterion.each(outputs, y)[None], np.ones((1, 1)))
     return [*stages, ModuleCall("Loss", criterion, below, loss)]
