@@ -38,7 +38,7 @@ def track(values: Array, levels: int, cap: float = 1e30) -> dict[str, Array]:
     whole = np.rint(flat).astype(np.int8 if levels < 128 else np.int16)
     changes = np.diff(
         whole, axis=0, prepend=np.zeros_like(whole[:1])
-    )  # it may wrap round, and back
+    )  # wraps round, and back
     return {
         "changes": changes.reshape(values.shape),
         "scales": scales,
