@@ -9,7 +9,7 @@ from gd.arrays import Array
 from gd.models.backpropagation import backward, forward
 from gd.models.modules import GELU, Context, LeakyReLU, ReLU, Sigmoid, Tanh
 from gd.models.network import DenseLayer
-from gd.models.shortcuts import joined, modules_and_parameters
+from gd.models.shortcuts import workspace_holding
 from gd.models.supervised import Supervised, sample
 from gd.objectives.curvature import Curvature, curvature
 from gd.objectives.objective import Batch
@@ -87,12 +87,13 @@ def _each_frame(
 
 
 def _passes(objective: Supervised, theta: Array, batch: Batch) -> Passes:
-    modules, parameters = modules_and_parameters(objective.network, theta)
+    space = workspace_holding(theta, objective.network)
+    modules, parameters = space.modules, space.parameters
     context, for_values = Context(), list[Array]()
     values = forward(modules, parameters, batch.x.T, context)
     above = objective.criterion.gradient(values[-1], batch.y.T)
     gradients = backward(modules, parameters, values, above, context, for_values)
-    return Passes(values, for_values, joined(gradients, theta) / len(batch.x))
+    return Passes(values, for_values, space.as_one_vector(gradients) / len(batch.x))
 
 
 def _percentiles(values: Array) -> Array:

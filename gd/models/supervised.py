@@ -11,7 +11,7 @@ from gd.models.backpropagation import backward, forward
 from gd.models.losses import Loss
 from gd.models.modules import Context
 from gd.models.network import Network
-from gd.models.shortcuts import joined, modules_and_parameters
+from gd.models.shortcuts import workspace_holding
 from gd.models.trained import TrainedNetwork
 from gd.objectives.objective import Batch, Block, Objective
 
@@ -60,7 +60,8 @@ class Supervised(Objective):
     def _there_and_back(self, theta: Array, batch: Batch) -> tuple[Array, Array]:
         """One forward and one backward pass: the outputs, and the gradient of the loss."""
         x, y, draw = batch
-        modules, parameters = modules_and_parameters(self.network, theta)
+        space = workspace_holding(theta, self.network)
+        modules, parameters = space.modules, space.parameters
         context = Context(batch.random() if self.random_loss and draw else None)
         # A lone row is its own mean, so batch normalisation would leave nothing of it. It gets
         # company, which does not count in the loss (Salimans and others, 2016).
@@ -73,7 +74,7 @@ class Supervised(Objective):
         above = self.criterion.gradient(outputs, y.T) / len(y)
         if lonely:
             above = np.where(np.arange(len(x)) == 0, above, 0)
-        gradient = joined(backward(modules, parameters, values, above, context), theta)
+        gradient = space.as_one_vector(backward(modules, parameters, values, above, context))
 
         if self.l1 or self.l2:
             gradient += (self.l1 * np.sign(theta) + self.l2 * theta) * self.network.is_weight
