@@ -1,4 +1,4 @@
-"""Worked examples, one click each. The lectures' own figures come first."""
+"""Worked examples, one click each, named for what they show."""
 
 from typing import Any
 
@@ -15,9 +15,9 @@ LECTURE_LINE: dict[str, Any] = {
 }
 
 REGRESSION: Examples = {
-    "The lecture's 20-point line": LECTURE_LINE,
+    "A line through 20 points, at a fixed rate": LECTURE_LINE,
     "The same line, just past the largest stable rate": LECTURE_LINE | {"lr": 0.0139},
-    "The lecture's stochastic descent with patience": {"dataset": "line101", "patience": True},
+    "One row a step, with a rate that shrinks": {"dataset": "line101", "patience": True},
     "A curve through a wave": {"dataset": "wave", "degree": 7},
     "Three kinds of penguin": {
         "dataset": "species",
@@ -29,15 +29,16 @@ _SQUARES = {"surface": "bowl3", "rivals": (), "steps": 1000}
 _SEARCH = _SQUARES | {"optimizer": "search", "start": (7, -9, -2), "ftol": 1e-6}
 
 SURFACES: Examples = {
-    "The lecture's sum of squares, fixed rate": _SQUARES | {"lr": 0.01, "xtol": 1e-7},
-    "The same with a shrinking rate": _SQUARES | {"lr": 0.3, "schedule": "inverse", "xtol": 1e-7},
-    "The lecture's best of eight step sizes": _SEARCH,
+    "A sum of squares, at a fixed rate": _SQUARES | {"lr": 0.01, "xtol": 1e-7},
+    "A sum of squares, at a shrinking rate": _SQUARES
+    | {"lr": 0.3, "schedule": "inverse", "xtol": 1e-7},
+    "The best of eight step sizes": _SEARCH,
     "Maximizing is minimizing the negative": {
         "surface": "formula",
         "formula": "10 - x^2 - 2y^2",
         "maximize": True,
     },
-    "Yardsticks on Rosenbrock": {
+    "Line searches against Adam in a curved valley": {
         "surface": "rosenbrock",
         "rivals": ("adam", "backtracking", "lbfgs"),
     },

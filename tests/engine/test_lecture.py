@@ -19,7 +19,9 @@ def twice(v):
 
 
 def test_twenty_point_line():
-    fit = gd.RegressionExperiment(**presets.REGRESSION["The lecture's 20-point line"]).run()
+    fit = gd.RegressionExperiment(
+        **presets.REGRESSION["A line through 20 points, at a fixed rate"]
+    ).run()
     assert (fit.run.steps, fit.run.status) == (4035, "converged")
     assert fit.intercept == pytest.approx(0.5158328581734093, abs=1e-12)
     assert fit.coefficients["x"] == pytest.approx(0.9699216324486175, abs=1e-12)
@@ -36,9 +38,7 @@ def test_twenty_point_line():
     [
         lambda: gd.minimize(squares, [-4, 10, 6], twice, gd.SGD(0.01), xtol=1e-7),
         lambda: (
-            gd.SurfaceExperiment(**presets.SURFACES["The lecture's sum of squares, fixed rate"])
-            .run()
-            .run
+            gd.SurfaceExperiment(**presets.SURFACES["A sum of squares, at a fixed rate"]).run().run
         ),
     ],
 )
@@ -57,11 +57,7 @@ def test_sum_of_squares_at_a_fixed_rate(run):
         lambda: gd.maximize(
             lambda v: -squares(v), [7, -9, -2], lambda v: -2 * v, gd.StepSearch(), ftol=1e-6
         ),
-        lambda: (
-            gd.SurfaceExperiment(**presets.SURFACES["The lecture's best of eight step sizes"])
-            .run()
-            .run
-        ),
+        lambda: gd.SurfaceExperiment(**presets.SURFACES["The best of eight step sizes"]).run().run,
     ],
 )
 def test_best_of_eight_step_sizes(run):
