@@ -4,6 +4,7 @@ Parameters are one flat vector of length P. Any leading axes are independent run
 call serves one run, a sweep of learning rates, a contour grid and finite differences.
 """
 
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -82,6 +83,14 @@ class Objective:
     def fair_units(self, theta: Array) -> Array | float:
         """A unit for each parameter, such that the loss is about as sensitive to one as to any."""
         return 1.0
+
+    def preconditioner(self, theta: Array) -> Callable[[Array], Array]:
+        """A cheap guess at multiplying by the inverse of the Hessian here."""
+        return lambda g: g
+
+    def proves_minimum(self, theta: Array) -> bool | None:
+        """Whether a cheap bound puts the minimum here. None if there is no such bound."""
+        return None
 
     def endless_descent(self, direction: Array) -> bool:
         """Whether the loss is known to fall for ever this way, so that it has no minimum."""
