@@ -33,7 +33,7 @@ class LayerDistributions(NamedTuple):
     """How the numbers in each layer are spread, over all its units and the sampled rows."""
 
     activations: Array  # (..., layers, PERCENTILES) of what each layer hands on
-    gradients: Array  # the same of ∂loss/∂output, where the loss is each row's own
+    gradients: Array  # the same of |∂loss/∂output|, where the loss is each row's own
     weights: Array  # (..., layers): the root mean square of each layer's weights
 
 
@@ -66,7 +66,7 @@ def layer_distributions(objective: Supervised, theta: Array) -> LayerDistributio
     def measure(one: Array, passes: Passes) -> Readings:
         return (
             [_percentiles(passes.values[layer.output]) for layer in layers],
-            [_percentiles(passes.for_values[layer.output]) for layer in layers],
+            [_percentiles(np.abs(passes.for_values[layer.output])) for layer in layers],
             [_size(one[layer.weight_part]) for layer in layers],
         )
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from gd.arrays import Array
 from gd.objectives.objective import Batch, Objective
 
 GATHERED_ROWS = 4096  # copied out together: quicker than each batch, and smaller than an epoch
