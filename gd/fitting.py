@@ -1,7 +1,7 @@
 """Fit a model to a table."""
 
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from os import PathLike
 from typing import Any
 
@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 
 from gd.experiments import Fit, NetworkExperiment, RegressionExperiment
-from gd.experiments.problem import as_table
-from gd.optimizers import Optimizer
-from gd.tables import read_table
+from gd.optimizers import OPTIMIZERS, Optimizer
+from gd.tables import as_table, read_table
+from gd.tables.frames import Frame
 
 TASK_OF = {"linear": "regression", "logistic": "classification", "mlp": None, None: None}
 
@@ -19,7 +19,7 @@ TASK_OF = {"linear": "regression", "logistic": "classification", "mlp": None, No
 def fit(
     table: Any,
     target: Any = None,
-    features: Sequence[Any] | str | None = None,
+    features: Any = None,
     model: str | None = None,
     optimizer: Optimizer | str | None = None,
     *,
@@ -28,10 +28,11 @@ def fit(
 ) -> Fit:
     """Train a "linear", "logistic" or "mlp" model by descent. What is not given, the data decides.
 
-    `table` is a DataFrame, a file's path, a dictionary of columns or an array. `target` is a
-    column's name, or the values themselves. `settings` are those of `RegressionExperiment` or
-    `NetworkExperiment`, such as `epochs`, `batch_size`, `hidden`, `activation`, `seed`, `task`
-    and `validation`. Every usable row is trained on unless `validation` is given.
+    `table` is a pandas or polars DataFrame, a file's path, a dictionary of columns or an array.
+    `target` is a column's name, or the values themselves, and then every column is a feature.
+    `settings` are those of `RegressionExperiment` or `NetworkExperiment`, such as `epochs`,
+    `batch_size`, `hidden`, `activation`, `seed`, `task` and `validation`.
+    Every usable row is trained on unless `validation` is given.
 
     >>> line = fit({"x": [1, 2, 3, 4], "y": [3, 5, 7, 9]}, target="y", model="linear")
     >>> round(line.intercept, 6), round(line.coefficients["x"], 6)
@@ -42,10 +43,11 @@ def fit(
     if (task := TASK_OF[model]) and settings.get("task") not in (None, task):
         raise ValueError(f"A {model} model does {task}; it cannot take task={settings['task']!r}.")
     table = read_table(table) if isinstance(table, str | PathLike) else as_table(table)
-    if np.ndim(target):
-        table, target = _with_target(table, target)
-    if isinstance(features, str | int):
+    if isinstance(features, str | int) or _is_column(features, table):
         features = [features]
+    if np.ndim(target) and not _is_column(target, table):
+        table, target = _with_target(table, target)
+        features = table.columns[:-1] if features is None else features  # a given X is used whole
 
     given = None
     if isinstance(optimizer, Optimizer):
@@ -53,21 +55,43 @@ def fit(
     elif not isinstance(optimizer, str | None):
         raise ValueError(f"optimizer must be one like gd.Adam(lr=0.01), not {optimizer!r}.")
     kind = NetworkExperiment if model == "mlp" else RegressionExperiment
-    basics = {"dataset": "upload", "target": target, "features": features, "task": task}
-    basics |= {"validation": 0.0, "optimizer": None if given else optimizer}
+    basics = {
+        "dataset": "upload",
+        "target": None if target is None else str(target),
+        "features": None if features is None else [str(name) for name in features],
+        "task": task,
+        "validation": 0.0,
+        "optimizer": _key_of(given) if given else optimizer,
+    }
     experiment = kind.of(**basics | {key: v for key, v in settings.items() if v is not None})
     result = experiment.prepare(table, given, for_playback=False)
     return result.finish(_print_progress if progress is True else progress or None)
+
+
+def _is_column(name: Any, table: pd.DataFrame) -> bool:
+    """Under a header of several rows, a column's name is a tuple."""
+    return isinstance(name, tuple) and str(name) in map(str, table.columns)
+
+
+def _key_of(optimizer: Optimizer) -> str | None:
+    """The name in links of the nearest optimizer: SGD goes by three."""
+
+    def differences(key: str) -> int:
+        listed = vars(OPTIMIZERS[key].optimizer)
+        return sum(bool(value) != bool(listed[name]) for name, value in vars(optimizer).items())
+
+    alike = [key for key, entry in OPTIMIZERS.items() if type(entry.optimizer) is type(optimizer)]
+    return min(alike, key=differences, default=None)
 
 
 def _with_target(table: pd.DataFrame, values: Any) -> tuple[pd.DataFrame, str]:
     column = as_table(values)
     if column.shape != (len(table), 1):
         raise ValueError(f"The target must be one value for each of the {len(table):,} rows.")
-    name = "target"
-    while name in table:
+    names, name = Frame(table).names, "target"
+    while name in names:
         name += "_"
-    return table.assign(**{name: column.iloc[:, 0].to_numpy()}), name
+    return table.set_axis(names, axis=1).assign(**{name: column.iloc[:, 0].array}), name
 
 
 def _print_progress(step: int, steps: int) -> None:

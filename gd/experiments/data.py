@@ -1,5 +1,6 @@
 """What regression and network experiments share: their data, their batches and their limits."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 from urllib.parse import parse_qsl
@@ -16,11 +17,14 @@ from gd.experiments.limits import (
     MAX_WORK,
     step_work,
 )
+from gd.experiments.own_points import POINTS, Points, with_points
+from gd.experiments.problem import Problem
 from gd.experiments.settings import Automatic, Result_co, Table, setting
 from gd.experiments.source import Source
 from gd.kinds import Choice, DoesNotApply, Flag, Number, SettingError, Several, Text
 from gd.models.network import Network
-from gd.tables import MAX_FEATURES, MAX_ROWS, Encoded
+from gd.optimizers import OPTIMIZERS
+from gd.tables import MAX_ROWS, Encoded, as_table
 from gd.training.batches import steps_per_epoch
 from gd.training.plan import frame_steps
 
@@ -59,7 +63,7 @@ class DataExperiment(Experiment[Result_co]):
     )
     features: tuple[str, ...] | Automatic = setting(
         None,
-        Several(Text(), 10 * MAX_FEATURES),
+        Several(Text(), 100_000),
         "Features",
         "The columns to predict it from.",
         per=("dataset", "target"),
@@ -72,6 +76,13 @@ class DataExperiment(Experiment[Result_co]):
         "Whether the target is a quantity or a label.",
         per=("dataset", "target"),
         of_table=True,
+    )
+    points: Points = setting(
+        (),
+        POINTS,
+        "Your points",
+        "Points added by clicking the picture. They are always trained on.",
+        per=("dataset", "target", "features", "task"),
     )
     scaling: bool = setting(
         True, Flag(), "Standardise", "Train on columns with mean 0 and spread 1. It rarely hurts."
@@ -97,16 +108,15 @@ class DataExperiment(Experiment[Result_co]):
         if table is None:
             name = f"the file {self.file!r}" if self.file else "a table of your own"
             raise SettingError("dataset", f"This experiment needs {name}. Data is never shared.")
-        return table if isinstance(table, Source) else Source(table)
+        if isinstance(table, Source):
+            return table
+        return Source(as_table(table), limited=self.dataset != "upload")
 
     def reading_options(self) -> dict[str, Any]:
         """The arguments for `read_table` that `reading` spells."""
         words = {key: word for key, word in parse_qsl(self.reading) if key in READING_OPTIONS}
         flags = {key: words[key] == "True" for key in ("header", "day_first") if key in words}
         return words | flags
-
-    def guess_task(self, target: pd.Series | None) -> str | None:
-        return None
 
     def with_data(self, table: Table) -> tuple[Self, Source, Encoded]:
         """These settings with every choice about the data made, the table, and its encoded rows."""
@@ -122,10 +132,10 @@ class DataExperiment(Experiment[Result_co]):
         try:
             if chosen.target is None:
                 chosen = chosen.filled(target=source.likely_target)
-            task = chosen.task or self.guess_task(table.get(chosen.target))
-            encoded = source.encoded(chosen.target, chosen.features, task)
+            encoded = source.encoded(chosen.target, chosen.features, chosen.task)
         except ValueError as error:
             raise DoesNotApply(self._blame(table), str(error)) from None
+        encoded = source.reuse(with_points, encoded, self.points) if self.points else encoded
         encoding = encoded.encoding
         task = "regression" if encoding.classes is None else "classification"
         return chosen.filled(task=task, features=encoding.features), source, encoded
@@ -135,6 +145,21 @@ class DataExperiment(Experiment[Result_co]):
             return "target"
         chosen = (key for key in ("features", "task", "target") if getattr(self, key) is not None)
         return next(chosen, "dataset")
+
+    def admit(self, problem: Problem, source: Source, hidden: Sequence[int] = ()) -> None:
+        """Refuse a fit that is too large, while its rows are not yet made."""
+        rows, units = len(problem.trained), sum(hidden) + problem.outputs
+        searches = self.optimizer and OPTIMIZERS[self.optimizer].optimizer.searches
+        batch = rows if searches else min(self.batch_size or rows, rows)
+        largest_batch = int(MAX_BATCH_VALUES / (len(problem.names) + units))
+        if source.limited and batch > largest_batch:
+            raise SettingError(
+                "batch_size",
+                f"One step would not fit in memory. Reduce the batch size to {largest_batch:,}.",
+            )
+        # Besides its rows, a fit holds a sample of them, and four values a unit during a step.
+        step = 4 * batch * units * np.dtype(problem.dtype).itemsize
+        source.reserve(problem.nbytes * 7 // 4 + step)
 
     def step_cost(self, network: Network, rows: int) -> float:
         return step_work(network, min(self.batch_size or rows, rows))

@@ -1,17 +1,23 @@
 """A model in training or trained, and what it says in the table's own units."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from os import PathLike
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar
 
 import numpy as np
 import pandas as pd
 
 from gd.arrays import Array
+from gd.experiments import model_file, quality, remarks
 from gd.experiments.data import DataExperiment
-from gd.experiments.problem import Problem, as_table
+from gd.experiments.equation import equation
+from gd.experiments.predictor import Predictor
+from gd.experiments.problem import Problem
+from gd.experiments.quality import Assessment
+from gd.kinds import Number
 from gd.models.linear import LinearModel
-from gd.models.losses import probabilities
 from gd.models.supervised import Supervised
 from gd.training.run import Run
 
@@ -19,6 +25,7 @@ if TYPE_CHECKING:
     from gd.diagnosis import Verdict
 
 Trained_co = TypeVar("Trained_co", bound=DataExperiment[Any], covariant=True)
+Found = TypeVar("Found")
 
 
 @dataclass(eq=False, repr=False)
@@ -27,6 +34,7 @@ class Fit(Generic[Trained_co]):
     problem: Problem
     objective: Supervised
     run: Run
+    _found: dict[str, tuple[int, Any]] = field(default_factory=dict, init=False)
 
     @property
     def runs(self) -> dict[str, Run]:
@@ -42,8 +50,8 @@ class Fit(Generic[Trained_co]):
 
     @property
     def nbytes(self) -> int:
-        """About how much memory its rows take, raw and scaled."""
-        return self.problem.encoded.x.nbytes + 3 * self.problem.training.x.nbytes
+        """About how much memory its rows take."""
+        return self.problem.nbytes
 
     @property
     def task(self) -> str:
@@ -54,13 +62,59 @@ class Fit(Generic[Trained_co]):
         return self.problem.classes
 
     @property
-    def notes(self) -> list[str]:
+    def table_notes(self) -> list[str]:
         """What was done to the table on the way in."""
         notes = list(self.problem.encoded.notes)
         if self.classes:
             target = self.problem.encoded.encoding.target
             notes.append(f"The target {target!r} is taken as {len(self.classes)} classes.")
         return notes
+
+    @property
+    def notes(self) -> list[str]:
+        """What was done to the table and, once training is over, the `remarks`."""
+        return self.table_notes + (self.remarks if self.run.done else [])
+
+    @property
+    def quality(self) -> dict[str, Any]:
+        """r2, rmse and baseline_rmse; or accuracy, baseline_accuracy and recall by class."""
+        return self.assessment.figures()
+
+    @property
+    def assessment(self) -> Assessment:
+        """The answers behind `quality`. If no rows were held out, this repeats the training."""
+        return self._once("assessment", quality.assess)
+
+    @property
+    def quick_assessment(self) -> Assessment:
+        """The same or, until it is made and if that would take long, one on the training rows."""
+        is_made = self._found.get("assessment", (None,))[0] == self.run.steps
+        if is_made or quality.is_quick(self.problem, self.objective, self.run):
+            return self.assessment
+        return self._once("on training rows", quality.assess_on_training_rows)
+
+    @property
+    def remarks(self) -> list[str]:
+        """What is wrong with the model, however well it converged."""
+        return self.remarks_at(0.5)
+
+    def remarks_at(self, threshold: float) -> list[str]:
+        if not np.isfinite(self.run.theta).all() or self.run.status == "diverged":
+            return []
+        said = [remarks.against_baseline(self.quick_assessment, threshold)]
+        if self.classes:
+            answers = self.problem.answers(self._outputs(), threshold)
+            said.append(remarks.never_predicted(self.classes, answers))
+        if isinstance(self.objective, LinearModel) and not self.objective.l2:
+            said.append(self._once("ties", lambda problem, *_: remarks.not_unique(problem)))
+        return list(filter(None, said))
+
+    def _once(self, key: str, find: Callable[[Problem, Supervised, Run], Found]) -> Found:
+        """What is found of the model holds until it trains on."""
+        steps = self.run.steps
+        if self._found.get(key, (None,))[0] != steps:
+            self._found[key] = steps, find(self.problem, self.objective, self.run)
+        return self._found[key][1]
 
     @property
     def verdict(self) -> "Verdict":
@@ -74,7 +128,9 @@ class Fit(Generic[Trained_co]):
         with np.errstate(all="ignore"):
             values = np.concatenate([bias, weights], -1) @ self.problem.features.to_own_units().T
             values *= self.problem.target.spread
-        values[..., 0] += self.problem.target.mean
+            values[..., 0] += self.problem.target.mean
+            if values.shape[-2] > 1:  # a shift shared by all classes changes no answer
+                values -= values.mean(-2, keepdims=True)
         return values
 
     def _by_class(self, values: Array) -> Any:
@@ -96,50 +152,74 @@ class Fit(Generic[Trained_co]):
     @property
     def weights(self) -> dict[str, Array]:
         """W1, b1, W2, … as trained, so for standardised inputs. The rows of W are outputs."""
-        named: dict[str, Array] = {}
-        for depth, (weights, bias) in enumerate(self.objective.network.unpack(self.run.theta), 1):
-            named |= {f"W{depth}": weights.copy(), f"b{depth}": bias.ravel().copy()}
-        return named
+        return self.objective.trained(self.run.theta).arrays()
+
+    @property
+    def equation(self) -> str:
+        """A linear model written out, in the table's units."""
+        return equation(self.problem, self.in_own_units(self.run.theta))
 
     def outputs(self, theta: Array, x: Array) -> Array:
         """The model's raw outputs for encoded rows in the table's units."""
         with np.errstate(all="ignore"):
             return self.objective.outputs(theta, self.problem.inputs(x))
 
-    def _outputs_for(self, table: Any) -> Array:
-        x = self.problem.encoded.encoding.inputs(as_table(table))
-        return self.outputs(self.run.theta, x)
+    @property
+    def predictor(self) -> Predictor:
+        """The model without its training rows: what `save` writes and `gd.load_model` reads."""
+        problem, network = self.problem, self.objective.trained(self.run.theta)
+        return Predictor(problem.encoded.encoding, problem.features, network, problem.target)
 
-    def _labelled(self, answers: Array) -> Array:
-        return answers if self.classes is None else pd.Series(self.classes).to_numpy()[answers]
-
-    def predict(self, table: Any) -> Array:
+    def predict(self, table: Any, threshold: float | None = None) -> Array:
         """One answer a row, in the target's units or labels; NaN or None for a row with a gap."""
-        outputs = self._outputs_for(table)
-        answers, missing = self._labelled(self.problem.answers(outputs)), np.isnan(outputs[0])
-        return np.where(missing, None, answers) if self.classes and missing.any() else answers  # type: ignore[call-overload]
+        return self.predictor.predict(table, threshold)
 
     def predict_probabilities(self, table: Any) -> pd.DataFrame:
         """One column for each class."""
-        if self.classes is None:
-            raise ValueError("Only a fit to classes gives probabilities.")
-        p = probabilities(self._outputs_for(table))
-        return pd.DataFrame((np.vstack([1 - p, p]) if len(p) == 1 else p).T, columns=self.classes)
+        return self.predictor.predict_probabilities(table)
+
+    def annotate(self, table: Any, threshold: float | None = None) -> pd.DataFrame:
+        """The table, with each row's prediction and a remark on any that should not be trusted."""
+        return self.predictor.annotate(table, threshold)
+
+    def save(self, path: str | PathLike[str], threshold: float = 0.5) -> None:
+        """Write the model as JSON, for `gd.load_model`."""
+        predictor = replace(self.predictor, threshold=Number(0, 1).check("threshold", threshold))
+        text = model_file.to_json(predictor)
+        try:
+            Path(path).expanduser().write_text(text, encoding="utf-8")
+        except OSError as error:
+            raise ValueError(f"Cannot write {str(path)!r}: {error.strerror}.") from error
+
+    def _outputs(self) -> Array:
+        """For every row used."""
+        return self._once("outputs", quality.outputs_for_every_row)
 
     def _answers(self) -> Array:
-        return self.problem.answers(self.outputs(self.run.theta, self.problem.encoded.x))
+        return self.problem.answers(self._outputs())
 
     def predictions(self) -> pd.DataFrame:
-        """Every row used: its place in the table (from 1), its target and the model's answer."""
-        encoded = self.problem.encoded
-        return pd.DataFrame(
+        """Each row's place in the table (from 1), its target and the model's answer.
+
+        The rows used come first, and then those that lack nothing but their target.
+        """
+        encoded, predictor = self.problem.encoded, self.predictor
+        y = encoded.y if self.classes is None else pd.Series(self.classes).to_numpy()[encoded.y]
+        used = pd.DataFrame(
             {
                 "row": encoded.rows + 1,
                 "set": np.where(self.problem.held_out, "validation", "training"),
-                "actual": self._labelled(encoded.y),
-                "predicted": self._labelled(self._answers()),
+                "actual": y,
+                "predicted": predictor.answers(self._outputs()),
             }
         )
+        outputs = predictor.outputs([column.iloc[encoded.unlabelled] for column in encoded.numbers])
+        if not (complete := ~np.isnan(outputs[0])).any():
+            return used
+        answers = predictor.answers(outputs[:, complete])
+        blank = {"row": encoded.unlabelled[complete] + 1, "set": "no target", "predicted": answers}
+        used = used.astype({"actual": object}) if self.classes else used  # or 1 would become 1.0
+        return pd.concat([used, pd.DataFrame(blank)], ignore_index=True)
 
     def _accuracy(self, rows: Array) -> float | None:
         if self.classes is None or not rows.any():

@@ -1,6 +1,5 @@
 """Points that a visitor adds to one- and two-feature data, to see what they do to the fit."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,7 +8,6 @@ from gd.kinds import DoesNotApply, Kind, Number, Several
 from gd.tables import Encoded
 
 MOST_POINTS = 30  # so that a link stays short
-NOT_IN_TABLE = -1  # an added point's place in `Encoded.rows`
 COORDINATE = Number(-1e30, 1e30)
 
 Points = tuple[tuple[float, ...], ...]
@@ -35,7 +33,7 @@ def with_points(encoded: Encoded, points: Points) -> Encoded:
     """The table's rows, followed by the points."""
     if not points:
         return encoded
-    features, classes = encoded.x.shape[1], encoded.encoding.classes
+    features, classes = encoded.width, encoded.encoding.classes
     if features > 2:
         raise DoesNotApply("points", "Points can be added to data with one or two features only.")
     if any(len(point) != features + 1 for point in points):
@@ -48,9 +46,4 @@ def with_points(encoded: Encoded, points: Points) -> Encoded:
         raise DoesNotApply(
             "points", f"A point's class is a whole number from 0 to {len(classes) - 1}."
         )
-    return replace(
-        encoded,
-        x=np.vstack([encoded.x, x]),
-        y=np.append(encoded.y, y.astype(encoded.y.dtype) if classes else y),
-        rows=np.append(encoded.rows, [NOT_IN_TABLE] * len(points)),
-    )
+    return encoded.with_rows(x, y)

@@ -1,35 +1,25 @@
 """Encoded rows made ready for a model: split, scaled and, for classes, one-hot."""
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Iterator
+from functools import cached_property
 
 import numpy as np
-import pandas as pd
 
 from gd.arrays import Array
+from gd.kinds import Number, require
+from gd.models.accuracy import chosen_classes
 from gd.objectives.objective import Batch
 from gd.tables import Encoded
+from gd.tables.encoded import NOT_IN_TABLE, blocks
 from gd.tables.scaling import Features, Scaler, Term
 
 
-def as_table(data: Any) -> pd.DataFrame:
-    """A DataFrame from a dictionary of columns, or from an array, as col1, col2, …"""
-    if isinstance(data, pd.DataFrame):
-        return data
-    if isinstance(data, Mapping):
-        return pd.DataFrame(
-            {
-                name: np.ravel(column) if np.ndim(column) != 1 else column
-                for name, column in data.items()
-            }
-        )
-    if np.ndim(data) not in (1, 2) and not isinstance(data, list):
-        raise ValueError("The table must be a DataFrame, a dictionary of columns or a 2-D array.")
-    return pd.DataFrame(data).rename(columns=lambda i: f"col{i + 1}" if isinstance(i, int) else i)
-
-
 class Problem:
-    """All scaling is learned from the training rows alone."""
+    """All scaling is learned from the training rows alone.
+
+    Its sizes are known at once. The rows themselves are made when they are first asked for, so
+    that a problem too large can be refused before it takes any memory.
+    """
 
     def __init__(
         self,
@@ -41,42 +31,80 @@ class Problem:
         dtype: type,
         centre_first: bool = False,
     ) -> None:
-        self.encoded, self.dtype = encoded, dtype
+        self.encoded, self.terms, self.dtype = encoded, terms, dtype
+        self._scaling, self._centre_first = scaling, centre_first
         self.classes = encoded.encoding.classes
         self.held_out = _hold_out(encoded, validation, seed)
-        trained = ~self.held_out if self.held_out.any() else slice(None)
-        self.features = Features.learn(encoded.x[trained], terms, scaling, centre_first)
-        self.names = self.features.names(encoded.encoding.names)
+        self.trained = np.flatnonzero(~self.held_out)
+        columns = encoded.encoding.names
+        self.names = [term.name(columns) for term in terms] if terms else list(columns)
+        self.outputs = len(self.classes) if self.classes and len(self.classes) > 2 else 1
+        self.target = Scaler.learn([encoded.y[self.trained, None]], scaling and not self.classes)
 
-        if self.classes is None:
-            self.target = Scaler.learn(encoded.y[trained, None], scaling)
-            y = self.target.apply(encoded.y[:, None])
-        else:
-            self.target = Scaler.learn(encoded.y[:, None], on=False)
-            count = len(self.classes)
-            y = encoded.y[:, None] if count == 2 else np.eye(count, dtype=dtype)[encoded.y]
+    @property
+    def nbytes(self) -> int:
+        """The memory of its rows, made or not."""
+        cells = len(self.held_out) * (len(self.names) + self.outputs)
+        return cells * np.dtype(self.dtype).itemsize + 40 * len(self.held_out)
+
+    @cached_property
+    def features(self) -> Features:
+        return Features.learn(
+            lambda: (x for _, x in self._blocks(self.trained)),
+            self.terms,
+            self._scaling,
+            self._centre_first,
+        )
+
+    @cached_property
+    def training(self) -> Batch:
+        return self._batch(self.trained)
+
+    @cached_property
+    def validation(self) -> Batch | None:
+        return self._batch(np.flatnonzero(self.held_out)) if self.held_out.any() else None
+
+    def _blocks(self, rows: Array) -> Iterator[tuple[slice, Array]]:
+        for block in blocks(len(rows), max(len(self.names), self.encoded.width)):
+            yield block, self.encoded.take(rows[block])
+
+    def _batch(self, rows: Array) -> Batch:
+        x: Array = np.empty((len(rows), len(self.names)), self.dtype)
+        y: Array = np.zeros((len(rows), self.outputs), self.dtype)
         with np.errstate(over="ignore"):
-            x, y = self.inputs(encoded.x), y.astype(dtype, copy=False)
-        self.training = Batch(x[trained], y[trained])
-        self.validation = Batch(x[self.held_out], y[self.held_out]) if self.held_out.any() else None
+            for block, raw in self._blocks(rows):
+                x[block] = self.features(raw)
+            if self.outputs > 1:
+                y[np.arange(len(rows)), self.encoded.y[rows]] = 1
+            else:
+                y[...] = self.target.apply(self.encoded.y[rows, None])
+        return Batch(x, y)
 
     def inputs(self, x: Array) -> Array:
         return self.features(x).astype(self.dtype, copy=False)
 
-    def answers(self, outputs: Array) -> Array:
+    def answers(self, outputs: Array, threshold: float = 0.5) -> Array:
         """Outputs (..., units, rows) as class numbers, or as numbers in the target's units."""
         if self.classes is None:
             return self.target.undo(outputs[..., 0, :])
-        return (
-            (outputs[..., 0, :] > 0).astype(int) if len(self.classes) == 2 else outputs.argmax(-2)
-        )
+        return likeliest(outputs, threshold)
+
+
+def likeliest(outputs: Array, threshold: float = 0.5) -> Array:
+    """Class numbers. Of two classes, the second is answered once its chance passes `threshold`."""
+    if outputs.shape[-2] > 1:
+        return chosen_classes(outputs)
+    require("threshold", threshold, Number(0, 1))
+    with np.errstate(divide="ignore"):
+        return chosen_classes(outputs - float(np.log(threshold) - np.log(1 - threshold)))
 
 
 def _hold_out(encoded: Encoded, share: float, seed: int) -> Array:
     """A random share of the rows, the same of each class. Each class keeps one for training."""
     held_out = np.zeros(len(encoded.y), bool)
     if share:
-        order = np.random.default_rng([seed, 0, 5]).permutation(len(held_out))
+        in_table = int((encoded.rows != NOT_IN_TABLE).sum())  # added rows are always trained on
+        order = np.random.default_rng([seed, 0, 5]).permutation(in_table)
         groups = encoded.y[order] if encoded.encoding.classes else np.zeros(len(order), int)
         for group in range(groups.max() + 1):
             members = order[groups == group]

@@ -15,9 +15,12 @@ Made = TypeVar("Made")
 class Source:
     """Give one to `prepare` in place of its table. The table must not change from then on."""
 
-    def __init__(self, table: pd.DataFrame) -> None:
+    def __init__(self, table: pd.DataFrame, limited: bool = True) -> None:
         self.table = table
-        self._encode = partial(encode, table)
+        self.limited = limited  # held to the limits that protect a shared server
+        # Told the bytes that a fit will take, before it takes them. It may raise, to refuse.
+        self.reserve: Callable[[int], object] = lambda nbytes: None
+        self._encode = partial(encode, table, limited=limited)
         self._in_use: WeakValueDictionary[Hashable, Any] = WeakValueDictionary()
 
     @cached_property

@@ -4,9 +4,11 @@ Reading goes bytes -> rows of cells (`delimited`, `workbook`) -> header and body
 -> typed columns (`columns`). Then `guess` picks columns and `encoding` makes them numbers.
 """
 
+from .encoded import Encoded, Encoding
+from .frames import as_table
 from .guess import guess_columns
 from .limits import MAX_BYTES, MAX_FEATURES, MAX_ROWS
-from .matrix import Encoded, Encoding, encode
+from .matrix import encode
 from .messages import AmbiguousTable
 from .read import read_table
 from .workbook import sheet_names
@@ -18,6 +20,7 @@ __all__ = [
     "AmbiguousTable",
     "Encoded",
     "Encoding",
+    "as_table",
     "encode",
     "guess_columns",
     "read_table",

@@ -1,6 +1,7 @@
 """What a column of text holds: numbers, dates, true and false, or labels."""
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -11,9 +12,11 @@ from .dates import dates_from_numbers, read_dates
 from .kinds import MISSING, PLACEHOLDERS, CellKind, kind_of
 from .labels import merge_spellings
 from .messages import AmbiguousTable, counted, listed, quoted
-from .numbers import read_numbers
+from .numbers import Numbers, read_numbers
 from .readings import Readings
 from .rows import matches
+
+AnyReadings = Readings[str] | Readings[bool]
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,30 @@ class Column:
     style: Style = field(default_factory=Style)  # what its cells showed, or were read by
     notes: tuple[str, ...] = ()
     strays: str = ""  # a sentence on the cells that count as missing because they do not fit
+
+    @cached_property
+    def gaps(self) -> np.ndarray:
+        """The positions of its missing values."""
+        is_full = self.values.dtype.kind in "iuf" and not np.isnan(self._reach[0])
+        return np.array([], int) if is_full else np.flatnonzero(self.values.isna())
+
+    @cached_property
+    def extent(self) -> tuple[float, float]:
+        """The least and the greatest of its numbers; NaN if it has none."""
+        if len(self.gaps):
+            return float(self.values.min()), float(self.values.max())
+        return self._reach
+
+    @cached_property
+    def _reach(self) -> tuple[float, float]:
+        """The same, but NaN if any is missing: one look tells of gaps, infinities and constants."""
+        numbers = np.ascontiguousarray(self.values)
+        return (float(numbers.min()), float(numbers.max())) if len(numbers) else (np.nan, np.nan)
+
+    def within(self, rows: np.ndarray) -> "Column":
+        return (
+            self if len(rows) == len(self.values) else replace(self, values=self.values.iloc[rows])
+        )
 
 
 @dataclass(frozen=True)
@@ -49,17 +76,39 @@ class TextColumn:
         column = None
         if kinds == {CellKind.TRUTH}:
             column = self._as_truths(present)
-        if kinds & {CellKind.NUMBER, CellKind.QUANTITY}:
-            column = self._as_numbers(present, style.decimal)
+        if kinds & {CellKind.NUMBER, CellKind.QUANTITY} and not _are_padded_codes(filled):
+            numbers = read_numbers(present)
+            if _mostly_fit(present, numbers.readings):
+                column = self._numbers(present, numbers, style.decimal, may_be_dates=True)
         if column is None and CellKind.DATE in kinds:
-            column = self._as_dates(present, style.day_first)
-        if column is not None:
-            return column
-        labels = self._without(MISSING, lower)
+            dates = read_dates(present)
+            if _mostly_fit(present, dates):
+                column = self._dates(present, dates, style.day_first)
+        return column or self._labels(lower)
+
+    def as_numbers(self, style: Style) -> Column:
+        """Numbers, however few of its cells are. The others count as missing."""
+        present = self._without(MISSING | PLACEHOLDERS, pc.ascii_lower(self.cells))
+        return self._numbers(present, read_numbers(present), style.decimal)
+
+    def as_dates(self, style: Style) -> Column:
+        present = self._without(MISSING | PLACEHOLDERS, pc.ascii_lower(self.cells))
+        return self._dates(present, read_dates(present), style.day_first)
+
+    def as_categories(self) -> Column:
+        column = self._labels(pc.ascii_lower(self.cells))
+        return replace(column, values=column.values.astype("category"))
+
+    def _labels(self, lower: pa.Array) -> Column:
+        labels, notes = self._without(MISSING, lower), []
         if labels.null_count == len(labels):
             return Column(pd.Series(np.nan, index=range(len(labels))))
-        values, notes = merge_spellings(pd.Series(labels, dtype="str", name=self.name))
-        return Column(values, notes=tuple(notes))
+        is_na = pc.equal(self.cells, "NA")
+        if is_na.true_count and _are_abbreviations(labels.drop_null().unique()):
+            labels = pc.if_else(is_na, self.cells, labels)
+            notes.append(f"In {quoted(self.name)}, 'NA' is read as a label, like the others.")
+        values, merged = merge_spellings(pd.Series(labels, dtype="str", name=self.name))
+        return Column(values, notes=(*notes, *merged))
 
     def _without(self, words: frozenset[str], lower: pa.Array) -> pa.Array:
         absent = pc.is_in(lower, pa.array(sorted(words)))
@@ -71,12 +120,11 @@ class TextColumn:
         truths = pc.equal(pc.ascii_lower(present), "true").to_pandas()
         return Column(truths.astype("boolean" if present.null_count else bool))
 
-    def _as_numbers(self, present: pa.Array, decimal: str | None) -> Column | None:
-        numbers = read_numbers(present)
+    def _numbers(
+        self, present: pa.Array, numbers: Numbers, decimal: str | None, may_be_dates: bool = False
+    ) -> Column:
         readings = numbers.readings
         strays = self._strays(present, readings, "number")
-        if strays is None:
-            return None
         mark = readings.shown or (decimal if readings.doubtful.any() else None)
         if mark is None and readings.doubtful.any():
             raise AmbiguousTable(
@@ -85,7 +133,7 @@ class TextColumn:
                 {"the decimal mark is a point": ".", "the decimal mark is a comma": ","},
             )
         values = readings.values(mark or ".")
-        if (dates := dates_from_numbers(self.name, values)) is not None:
+        if may_be_dates and (dates := dates_from_numbers(self.name, values)) is not None:
             note = f"{self._first(readings.readable)} is read as {dates.dropna().iloc[0]:%Y-%m-%d}."
             return Column(dates.dt.as_unit("us"), notes=(note,), strays=strays)
         if (np.abs(values) < 2**53).all() and (values == np.round(values)).all():
@@ -106,11 +154,8 @@ class TextColumn:
                 notes.append(f"{self._first(readings.doubtful)} is read as {value:.10g}.")
         return Column(pd.Series(values), Style(decimal=mark), tuple(notes), strays)
 
-    def _as_dates(self, present: pa.Array, day_first: bool | None) -> Column | None:
-        readings = read_dates(present)
+    def _dates(self, present: pa.Array, readings: Readings[bool], day_first: bool | None) -> Column:
         strays = self._strays(present, readings, "date")
-        if strays is None:
-            return None
         if readings.shown is not None or not readings.doubtful.any():
             day_first = readings.shown
         elif day_first is None:
@@ -127,23 +172,11 @@ class TextColumn:
         note = f"{quoted(self.name)} holds dates with {order}."
         return replace(column, style=Style(day_first=day_first), notes=(note,))
 
-    def _strays(
-        self, present: pa.Array, readings: Readings[str] | Readings[bool], noun: str
-    ) -> str | None:
-        """A sentence on the cells that do not fit; None if they make it a column of labels."""
-        is_stray = present.is_valid().to_numpy(zero_copy_only=False) & ~readings.readable
-        strays, good = int(is_stray.sum()), int(readings.readable.sum())
-        if not strays:
+    def _strays(self, present: pa.Array, readings: AnyReadings, noun: str) -> str:
+        """A sentence on the cells that do not fit."""
+        is_stray = _is_stray(present, readings)
+        if not (strays := int(is_stray.sum())):
             return ""
-        words = len(present.filter(is_stray).unique())
-        values = len(present.filter(readings.readable).unique())
-        are_rare = good > strays and strays <= max(1, good / 20)
-        # Among few values, as in 0, 1, 2, 3+, a frequent word is one more category.
-        are_among_measurements = values >= 5 and (
-            strays <= good / 4 or (words <= 3 and (good > strays or values > 20))
-        )
-        if not (are_rare or are_among_measurements):
-            return None
         others = f" (one of {counted(strays, 'such cell')})" if strays > 1 else ""
         return f"{self._first(is_stray)} is not a {noun} and counts as missing{others}."
 
@@ -151,3 +184,36 @@ class TextColumn:
         index = int(which.argmax())
         place = f"{self.line_word.capitalize()} {self.lines[index]}"
         return f"{place}: {quoted(self.cells[index].as_py())} in {quoted(self.name)}"
+
+
+def _is_stray(present: pa.Array, readings: AnyReadings) -> np.ndarray:
+    return present.is_valid().to_numpy(zero_copy_only=False) & ~readings.readable
+
+
+def _mostly_fit(present: pa.Array, readings: AnyReadings) -> bool:
+    """Whether the cells that do not fit are slips, or make it a column of labels."""
+    is_stray = _is_stray(present, readings)
+    strays, good = int(is_stray.sum()), int(readings.readable.sum())
+    if not strays or (good > strays and strays <= max(1, good / 20)):
+        return True
+    words = len(present.filter(is_stray).unique())
+    values = len(present.filter(readings.readable).unique())
+    # Among few values, as in 0, 1, 2, 3+, a frequent word is one more category.
+    return values >= 5 and (strays <= good / 4 or (words <= 3 and (good > strays or values > 20)))
+
+
+def _are_padded_codes(filled: pa.Array) -> bool:
+    """Nobody measures 02134. Days and months such as 07 are counted, though."""
+    is_padded = pc.and_(pc.starts_with(filled, "0"), pc.greater(pc.binary_length(filled), 2))
+    are_digits = pc.ascii_is_decimal(filled)
+    return bool(
+        pc.and_(is_padded, are_digits).true_count and are_digits.false_count <= len(filled) / 20
+    )
+
+
+def _are_abbreviations(labels: pa.Array) -> bool:
+    """NA looks like one more of EU and APAC, but not of M and F, or of YES and NO."""
+    return bool(
+        pc.all(pc.match_substring_regex(labels, "^[A-Z]{2,5}$")).as_py()
+        and not matches(labels, "^(yes|true)$").any()
+    )

@@ -1,16 +1,18 @@
 """How one column becomes inputs: as it is, as elapsed days, or as a 0/1 column per category."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
-import pyarrow.compute as pc
 
 from .columns import Column, Style
 from .frames import Frame, as_text, is_date, is_number
-from .kinds import MISSING
+from .kinds import MISSING, PLACEHOLDERS
 from .labels import folded
 from .messages import listed, quoted
+
+FAR = 0.2  # a new value is far off once it lies this share of the training range outside it
 
 
 @dataclass(frozen=True)
@@ -22,18 +24,27 @@ class Feature:
     origin: pd.Timestamp | None = None
     levels: tuple[str, ...] = ()
     dropped: frozenset[str] = frozenset()  # labels that stood only in rows that were not used
+    extent: tuple[float, float] = (
+        0.0,
+        0.0,
+    )  # the least and greatest number, or day, that was fitted
 
     @classmethod
     def learn(cls, name: str, column: Column, rows: np.ndarray) -> "Feature":
         if is_number(column.values):
-            return cls(name, column.style)
+            return cls(name, column.style, extent=column.within(rows).extent)
         values = column.values.iloc[rows]
         if is_date(values):
-            return cls(name, column.style, origin=values.min())
+            days = (values.max() - values.min()) / pd.Timedelta(days=1)
+            return cls(name, column.style, origin=values.min(), extent=(0.0, days))
         levels = {as_text(level) for level in values.unique()}
         ordered = sorted(levels, key=lambda level: (level.casefold(), level))
         dropped = {as_text(level) for level in column.values.dropna().unique()} - levels
         return cls(name, column.style, levels=tuple(ordered), dropped=frozenset(dropped))
+
+    @property
+    def width(self) -> int:
+        return max(len(self.levels) - 1, 1)
 
     @property
     def names(self) -> list[str]:
@@ -41,47 +52,103 @@ class Feature:
         return [f"{self.column}={level}" for level in self.levels[1:]] or [self.column]
 
     def read(self, frame: Frame) -> pd.Series:
-        """This feature's column of a new table, which must be of the same kind."""
+        """`numbers` for this feature's column of a new table, which must be of the same kind."""
         name = frame.find(self.column)
+        numbers = self.numbers(self._values(frame, name))
+        if numbers.notna().all() or (not self.levels and numbers.notna().any()):
+            return numbers
+        cells = pd.Series(frame.text(name).cells, dtype="str")[numbers.isna()]
+        odd = cells[~self._is_blank(cells)].unique()
+        if not self.levels and len(odd):
+            raise ValueError(
+                f"{quoted(name)} must hold {self._noun}s, but it holds {quoted(odd[0])}."
+            )
+        # The table that was fitted must itself be predictable, dropped rows and all.
+        dropped = set(map(folded, self.dropped))
+        if unseen := next((label for label in odd if folded(label) not in dropped), None):
+            raise ValueError(
+                f"{quoted(self.column)} holds {quoted(unseen)}, a category that the fit has not "
+                f"seen. It knows {listed(map(quoted, self.levels))}."
+            )
+        return numbers
+
+    def read_leniently(self, frame: Frame) -> tuple[pd.Series, dict[str, np.ndarray]]:
+        """The same without refusing, and which rows deserve which remark."""
+        name = frame.find(self.column)
+        numbers, doubts = self.numbers(self._values(frame, name)), {}
+        if (unread := numbers.isna().to_numpy()).any():
+            blank = self._is_blank(pd.Series(frame.text(name).cells, dtype="str")).to_numpy()
+            doubts[f"{quoted(name)} is missing."] = unread & blank
+            doubts[f"{quoted(name)} is not a {self._noun}."] = unread & ~blank
+        if not self.levels:
+            low, high = self.extent
+            margin = FAR * (high - low)
+            far = (numbers < low - margin) | (numbers > high + margin)
+            doubts[f"{quoted(name)} is far outside the training range, {self.span}."] = (
+                far.to_numpy()
+            )
+        return numbers, doubts
+
+    @property
+    def span(self) -> str:
+        """Its least and greatest value in training."""
+        if self.origin is None:
+            return " to ".join(f"{end:.6g}" for end in self.extent)
+        start = np.datetime64(self.origin, "D")
+        return " to ".join(str(start + np.timedelta64(round(days), "D")) for days in self.extent)
+
+    @property
+    def _noun(self) -> str:
+        return "known category" if self.levels else "number" if self.origin is None else "date"
+
+    def _is_blank(self, cells: pd.Series) -> pd.Series:
+        gaps = MISSING if self.levels else MISSING | PLACEHOLDERS | {"inf", "-inf"}
+        return cells.str.lower().isin(gaps)
+
+    def _values(self, frame: Frame, name: str) -> pd.Series:
         if self.levels:  # as written: by themselves, the labels 1 and 2 would pass for numbers
             return pd.Series(frame.text(name).cells, dtype="str")
         values = frame.column(name, self.style).values
-        if values.isna().all():
-            return pd.Series(np.nan if self.origin is None else pd.NaT, index=values.index)
-        if not (is_number(values) if self.origin is None else is_date(values)):
-            cells = frame.text(name).cells.filter(values.notna().to_numpy())
-            odd = cells.filter(pc.match_substring_regex(cells, r"[^-\d.]"))
-            raise ValueError(
-                f"{quoted(name)} must hold {'numbers' if self.origin is None else 'dates'}, "
-                f"but it holds {quoted((odd if len(odd) else cells)[0].as_py())}."
-            )
-        return values
+        if self.origin is None:
+            style = replace(self.style, decimal=self.style.decimal or ".")
+            return values if is_number(values) else frame.text(name).as_numbers(style).values
+        return values if is_date(values) else frame.text(name).as_dates(self.style).values
 
-    def inputs(self, values: pd.Series) -> np.ndarray:
-        """One column for each of `names`, with NaN for a missing value."""
+    def numbers(self, values: pd.Series) -> pd.Series:
+        """One for each row: its value, its day or its level. NaN for a missing value."""
         if self.origin is not None:
-            return ((values - self.origin) / pd.Timedelta(days=1)).to_numpy()[:, None]
+            return (values - self.origin) / pd.Timedelta(days=1)
         if not self.levels:
-            return values.to_numpy()[:, None]
+            return values
         codes, labels = pd.factorize(values)
         # A gap has the code -1, which picks the NaN at the end.
-        level = np.array([*(self._level_of(as_text(label)) for label in labels), np.nan])[codes]
-        indicators = (level[:, None] == np.arange(1, len(self.levels))).astype(np.float64)
-        indicators[np.isnan(level)] = np.nan
-        return indicators
+        levels = [*(self._level_of(as_text(label)) for label in labels), np.nan]
+        return pd.Series(np.array(levels, np.float32)[codes], copy=False)
+
+    def write(self, numbers: np.ndarray, x: np.ndarray) -> None:
+        """Fill one column of x for each of `names`."""
+        if self.levels:
+            x[...] = numbers[:, None] == np.arange(1, len(self.levels))
+            x[np.isnan(numbers)] = np.nan
+        else:
+            x[:, 0] = numbers
 
     def _level_of(self, label: str) -> float:
-        if label in self.levels:
-            return self.levels.index(label)
-        if label.lower() in MISSING:
+        if label in self._levels:
+            return self._levels[label]
+        if label.lower() in MISSING or label in self.dropped:
             return np.nan
-        spellings = [folded(level) for level in self.levels]
-        if folded(label) in spellings and label not in self.dropped:
-            return spellings.index(folded(label))
-        # The table that was fitted must itself be predictable, dropped rows and all.
-        if label in self.dropped or folded(label) in map(folded, self.dropped):
-            return np.nan
-        raise ValueError(
-            f"{quoted(self.column)} holds {quoted(label)}, a category that the fit has not "
-            f"seen. It knows {listed(map(quoted, self.levels))}."
-        )
+        return self._spellings.get(_loosely(label), np.nan)
+
+    @cached_property
+    def _levels(self) -> dict[str, int]:
+        return {level: index for index, level in enumerate(self.levels)}
+
+    @cached_property
+    def _spellings(self) -> dict[str, int]:
+        return {_loosely(level): index for level, index in reversed(self._levels.items())}
+
+
+def _loosely(label: str) -> str:
+    """A spreadsheet turns the code 02134 into 2134."""
+    return label.lstrip("0") if label.isdigit() else folded(label)

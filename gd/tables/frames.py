@@ -1,9 +1,13 @@
 """Any DataFrame, however it was built, as columns of four plain kinds."""
 
 import difflib
-from collections.abc import Hashable
+import re
+from collections.abc import Hashable, Mapping
 from dataclasses import replace
+from functools import cached_property
+from typing import Any
 
+import narwhals.stable.v2 as narwhals
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -14,10 +18,42 @@ from .columns import Column, Style, TextColumn
 from .header import unique_names
 from .messages import AmbiguousTable, listed, quoted
 from .rows import PADDING
+from .spans import unspell
+
+
+def as_table(data: Any) -> pd.DataFrame:
+    """A pandas table from any library's table, a dictionary of columns, or an array.
+
+    An array's columns are named col1, col2, …, and its numbers are not copied.
+    """
+    if isinstance(data, pd.DataFrame):
+        return data
+    if isinstance(data, pd.Series):
+        return data.to_frame() if isinstance(data.name, str) else as_table(data.to_numpy())
+    if isinstance(data, Mapping):
+        columns = {name: np.ravel(v) if np.ndim(v) != 1 else v for name, v in data.items()}
+        return pd.DataFrame(columns)
+    other = narwhals.from_native(data, pass_through=True, allow_series=True)
+    if other is not data:
+        other = other.collect() if isinstance(other, narwhals.LazyFrame) else other
+        return as_table(other.to_pandas())
+    if hasattr(data, "toarray"):  # one of SciPy's sparse matrices
+        data = data.toarray()
+    if np.ndim(data) not in (1, 2) and not isinstance(data, list):
+        raise ValueError("The table must be a DataFrame, a dictionary of columns or a 2-D array.")
+    table = pd.DataFrame(data, copy=False)
+    if isinstance(table.columns, pd.RangeIndex):
+        table.columns = pd.Index([f"col{i + 1}" for i in table.columns])
+        table.attrs["from_array"] = True
+    return table
+
+
+def is_default_name(name: str) -> bool:
+    return bool(re.fullmatch(r"col\d+", name))
 
 
 def is_number(values: pd.Series) -> bool:
-    return values.dtype == np.float64
+    return values.dtype.kind in "iuf"
 
 
 def is_date(values: pd.Series) -> bool:
@@ -34,19 +70,23 @@ def as_text(value: object) -> str:
 
 
 class Frame:
-    """Gives each column as float64, dates, or labels (text, true/false or categorical)."""
+    """Gives each column as numbers, dates, or labels (text, true/false or categorical)."""
 
     def __init__(self, table: pd.DataFrame) -> None:
         if not isinstance(table, pd.DataFrame):
             raise ValueError(f"Expected a pandas DataFrame, not {type(table).__name__}.")
         self.names = unique_names([str(name) for name in table.columns])
-        self._table = table
+        self._places = {name: place for place, name in enumerate(self.names)}
+        self._attrs = table.attrs
+        self._is_in_order = table.index.equals(pd.RangeIndex(len(table)))
+        self._table = table.reset_index(drop=True)
+        self._table.attrs = {}  # or pandas would copy them for every column
         self._columns: dict[str, Column] = {}
 
     def find(self, wanted: Hashable) -> str:
         """The name of a column, or an error that suggests the closest one."""
         name = str(wanted)
-        if name in self.names:
+        if name in self._places:
             return name
         by_spelling = {known.strip().casefold(): known for known in self.names}
         close = difflib.get_close_matches(name.strip().casefold(), by_spelling, n=1)
@@ -56,7 +96,20 @@ class Frame:
         raise ValueError(f"The table has no column {quoted(name)}. {hint}")
 
     def original(self, name: str) -> pd.Series:
-        return self._table.iloc[:, self.names.index(name)].reset_index(drop=True)
+        return self._table.iloc[:, self._places[name]]
+
+    @cached_property
+    def lines(self) -> np.ndarray | None:
+        """Each row's line in its file, if the table is still as `read_table` gave it."""
+        lines = np.array(unspell(self._attrs.get("lines", "")), int)
+        return lines if self._is_in_order and 0 < len(lines) == len(self._table) else None
+
+    def places(self, positions: np.ndarray) -> str:
+        """Where these rows are, as in 'lines 3 and 7'."""
+        word, numbers = (
+            ("row", positions + 1) if self.lines is None else ("line", self.lines[positions])
+        )
+        return f"{word}{'s' * (len(numbers) > 1)} {listed(numbers, most=12)}"
 
     def text(self, name: str) -> TextColumn:
         values = self.original(name)
@@ -73,7 +126,7 @@ class Frame:
 
     def _plain(self, name: str, style: Style) -> Column:
         values = self.original(name).infer_objects()
-        column = Column(values, strays=self._table.attrs.get("strays", {}).get(name, ""))
+        column = Column(values, strays=self._attrs.get("strays", {}).get(name, ""))
         dtype = values.dtype
         if types.is_complex_dtype(dtype):
             raise ValueError(f"{quoted(name)} holds complex numbers, which cannot be fitted.")
@@ -88,13 +141,14 @@ class Frame:
             column = self._typed_text(name, style)
             values = column.values
 
-        if values.dtype.kind in "iuf":
-            numbers = values.to_numpy(np.float64, na_value=np.nan)
-            if np.isinf(numbers).any():
-                note = f"Infinite values in {quoted(name)} count as missing."
-                column = replace(column, notes=(*column.notes, note))
-            values = pd.Series(np.where(np.isinf(numbers), np.nan, numbers))
-        return replace(column, values=values)
+        if is_number(values) and not isinstance(values.dtype, np.dtype):
+            values = pd.Series(values.to_numpy(np.float64, na_value=np.nan))
+        column = replace(column, values=values)
+        if is_number(values) and np.isinf(column.extent).any():
+            note = f"Infinite values in {quoted(name)} count as missing."
+            finite = values.where(~np.isinf(values))
+            return replace(column, values=finite, notes=(*column.notes, note))
+        return column
 
     def _typed_text(self, name: str, style: Style) -> Column:
         text = self.text(name)

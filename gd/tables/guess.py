@@ -16,11 +16,17 @@ _TARGET_WORDS = [
     *("target", "label", "y", "outcome", "response", "survived", "churn", "diagnosis"),
     *("species", "class", "price", "sales", "quality", "mpg", "salary", "close"),
 ]
+CLASS_WORDS = {"label", "diagnosis", "species", "class"}
 _ID_WORDS = {"id", "uuid", "guid", "index", "idx", "rowid", "rownames", "zip", "zipcode", "phone"}
 _COUNTER_WORDS = {"no", "nr", "num", "number", "row", "key", "code", "serial", "obs", "#"}
 _TIME_WORDS = {"x", "t", "time", "day", "week", "month", "year", "age", "step", "hour", "hours"}
 _MOST_LEVELS = 50
 _ENOUGH_ROWS = 20  # in fewer rows, a pattern between two columns can be chance
+
+
+def words_of(name: str) -> list[str]:
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
+    return re.findall(r"[^\W_]+|#", spaced.lower()) or [""]
 
 
 @dataclass(frozen=True)
@@ -30,8 +36,7 @@ class _Candidate:
 
     @cached_property
     def words(self) -> list[str]:
-        spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", self.name)
-        return re.findall(r"[^\W_]+|#", spaced.lower()) or [""]
+        return words_of(self.name)
 
     @cached_property
     def present(self) -> np.ndarray:
@@ -43,7 +48,7 @@ class _Candidate:
         if self.values[:1000].nunique() > _MOST_LEVELS:
             return None
         codes = pd.factorize(self.values)[0]
-        return codes if codes.max(initial=0) < _MOST_LEVELS else None
+        return codes.astype(np.int8) if codes.max(initial=0) < _MOST_LEVELS else None
 
     @cached_property
     def levels(self) -> int:
@@ -97,7 +102,7 @@ class _Candidate:
             return self.determines(other) and other.determines(self)
         both = np.flatnonzero(self.present & other.present)
         rows = both[:: len(both) // 1000 + 1]
-        mine, theirs = self.values.to_numpy()[rows], other.values.to_numpy()[rows]
+        mine, theirs = (each.values.to_numpy()[rows].astype(float) for each in (self, other))
         if len(rows) < _ENOUGH_ROWS or not (mine.any() and theirs.any()):
             return len(rows) > 4 and np.array_equal(mine, theirs)
         return np.allclose(mine / abs(mine).max(), theirs / abs(theirs).max(), rtol=1e-9, atol=0)
@@ -145,14 +150,17 @@ def _guess_target(frame: Frame) -> str:
     return ranked[0].name if ranked else frame.names[-1]
 
 
-def choose_features(frame: Frame, target: str) -> tuple[list[str], dict[str, str]]:
+def choose_features(
+    frame: Frame, target: str, limited: bool = True
+) -> tuple[list[str], dict[str, str]]:
     """The default features, and for every other column the reason against it."""
     goal = _Candidate(target, frame.column(target).values)
     candidates = _candidates(frame)
     del candidates[target]
-    reasons = {name: "unreadable" for name in frame.names if name not in (*candidates, target)}
+    reasons = {name: "unreadable" for name in frame.names if name not in candidates}
+    del reasons[target]
     chosen: list[_Candidate] = []
-    complete, room = goal.present, MAX_FEATURES
+    complete, room = goal.present, MAX_FEATURES if limited else np.inf
     for name, column in candidates.items():
         is_category = not is_number(column.values)
         width = column.levels - 1 if is_category else 1

@@ -2,47 +2,20 @@
 
 import math
 from collections.abc import Hashable, Iterable
-from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from .columns import Column
+from .encoded import Encoded, Encoding
 from .features import Feature
-from .frames import Frame, is_date, is_number, is_whole
+from .frames import Frame, is_number
 from .guess import choose_features
-from .header import unique_names
 from .limits import MAX_CLASSES, MAX_FEATURES, check_shape
 from .messages import counted, listed, quoted
+from .target import encode_target
 
-_MOST_WHOLE_NUMBERS_AS_CLASSES = 20
-
-
-@dataclass(frozen=True)
-class Encoding:
-    """What was learned from one table, to encode others in the same way."""
-
-    target: str
-    features: tuple[str, ...]  # the columns used
-    names: tuple[str, ...]  # the columns of x, such as "age" and "sex=male"
-    classes: tuple[Any, ...] | None  # the label of each class index; None for regression
-    parts: tuple[Feature, ...] = field(repr=False)
-
-    def inputs(self, table: pd.DataFrame) -> np.ndarray:
-        """x for every row of a table. A row with a missing value is all NaN."""
-        frame = Frame(table)
-        x = _side_by_side([part.inputs(part.read(frame)) for part in self.parts])
-        x[np.isnan(x).any(axis=1)] = np.nan
-        return x
-
-
-@dataclass(frozen=True, eq=False)
-class Encoded:
-    x: np.ndarray  # (rows, features), in the table's own units
-    y: np.ndarray  # numbers, or indices into `encoding.classes`
-    rows: np.ndarray  # the positions in the table of the rows used
-    notes: tuple[str, ...]
-    encoding: Encoding
+_MOST_SINGLE_LABELS = 1_000
 
 
 def encode(
@@ -50,8 +23,12 @@ def encode(
     target: Hashable,
     features: Iterable[Hashable] | None = None,
     task: str | None = None,
+    *,
+    limited: bool = True,
 ) -> Encoded:
     """The rows that have every chosen value, as arrays. Without `features`, they are guessed.
+
+    `limited` holds the table to the limits that protect a shared server.
 
     >>> table = pd.DataFrame({"sex": ["m", "f", "m"], "age": [30, 40, 50], "kg": [80, 61.5, 90]})
     >>> encoded = encode(table, "kg")
@@ -65,35 +42,35 @@ def encode(
     if len(table) < 2:
         amount = "a single row" if len(table) else "no rows"
         raise ValueError(f"The table has {amount}; at least two are needed.")
-    check_shape(len(table))
-    names = _feature_names(frame, target, features, notes)
+    if limited:
+        check_shape(len(table))
+    names = _feature_names(frame, target, features, limited, notes)
     for name in [target, *names]:
         notes += filter(None, [frame.column(name).strays, *frame.column(name).notes])
 
-    rows, names = _usable_rows(frame, target, names, notes)
-    y, classes = _encode_target(frame, target, rows, task)
+    rows, names, gaps = _usable_rows(frame, target, names, notes)
+    y, classes, choice = encode_target(frame, target, rows, task)
+    notes += filter(None, [choice])
     parts = [Feature.learn(name, frame.column(name), rows) for name in names]
-    _check_width(parts)
+    if limited:
+        _check_size(parts, target, len(classes or ()))
+    _check_labels_repeat({target: len(classes or ())} | {p.column: p.width for p in parts}, len(y))
     for part in parts:
         if part.origin is not None:
             since = str(part.origin).removesuffix(" 00:00:00")
             notes.append(f"{quoted(part.column)} is used as days elapsed since {since}.")
 
-    x = _side_by_side([part.inputs(frame.column(part.column).values.iloc[rows]) for part in parts])
-    encoded_names = unique_names([name for part in parts for name in part.names])
-    encoding = Encoding(target, tuple(names), tuple(encoded_names), classes, tuple(parts))
-    return Encoded(x, y, rows, tuple(notes), encoding)
-
-
-def _side_by_side(blocks: list[np.ndarray]) -> np.ndarray:
-    return np.ascontiguousarray(np.hstack(blocks), dtype=np.float64)
+    numbers = tuple(part.numbers(frame.column(part.column).values) for part in parts)
+    offered = tuple(name for name in frame.names if name != target)
+    encoding = Encoding(target, classes, tuple(parts), offered)
+    return Encoded(numbers, y, rows, gaps, tuple(notes), encoding, limited)
 
 
 def _feature_names(
-    frame: Frame, target: str, features: Iterable[Hashable] | None, notes: list[str]
+    frame: Frame, target: str, features: Iterable[Hashable] | None, limited: bool, notes: list[str]
 ) -> list[str]:
     if features is None:
-        names, reasons = choose_features(frame, target)
+        names, reasons = choose_features(frame, target, limited)
         unused = listed(f"{quoted(name)} ({reason})" for name, reason in reasons.items())
         if not names:
             cause = f"left out {unused}" if unused else "the target is the only column"
@@ -111,83 +88,55 @@ def _feature_names(
 
 def _usable_rows(
     frame: Frame, target: str, names: list[str], notes: list[str]
-) -> tuple[np.ndarray, list[str]]:
-    """The rows without a gap, and the features that vary in those rows."""
-    values = {name: frame.column(name).values for name in [target, *names]}
+) -> tuple[np.ndarray, list[str], dict[str, np.ndarray]]:
+    """The rows without a gap, the features that vary in those rows, and each column's gaps."""
+    columns = {name: frame.column(name) for name in [target, *names]}
     # A column with one value is left out first, so that its gaps cost no rows.
-    varying = [name for name in names if not _is_constant(values[name].dropna())]
-    gaps = {name: values[name].isna().to_numpy() for name in [target, *varying]}
-    rows = np.flatnonzero(~np.any(list(gaps.values()), axis=0))
-    causes = listed(f"{quoted(name)} ({gap.sum():,})" for name, gap in gaps.items() if gap.any())
+    varying = [name for name in names if not _is_constant(columns[name])]
+    gaps = {name: columns[name].gaps for name in [target, *varying] if len(columns[name].gaps)}
+    complete = np.ones(len(columns[target].values), bool)
+    for positions in gaps.values():
+        complete[positions] = False
+    rows = np.flatnonzero(complete)
+    causes = listed(f"{quoted(name)} ({len(gap):,})" for name, gap in gaps.items())
     if len(rows) < 2:
         left = "Only a single row is" if len(rows) else "No usable rows are"
         raise ValueError(f"{left} left, as values are missing in {causes}.")
     if causes:
-        total = len(values[target])
         notes.append(
-            f"Dropped {total - len(rows):,} of {counted(total, 'row')} "
-            f"for missing values in {causes}."
+            f"Dropped {len(complete) - len(rows):,} of {counted(len(complete), 'row')} for missing "
+            f"values in {causes}: {frame.places(np.flatnonzero(~complete))}."
         )
-        varying = [name for name in varying if not _is_constant(values[name].iloc[rows])]
+        varying = [name for name in varying if not _is_constant(columns[name].within(rows))]
 
+    kept = set(varying)
     constant = listed(
-        quoted(name) + ("" if values[name].notna().any() else " (empty)")
+        quoted(name) + " (empty)" * (len(columns[name].gaps) == len(complete))
         for name in names
-        if name not in varying
+        if name not in kept
     )
     if not varying:
         raise ValueError(f"There are no usable features: every one is constant: {constant}.")
     if constant:
         notes.append(f"Left out as constant in the rows used: {constant}.")
-    return rows, varying
+    return rows, varying, gaps
 
 
-def _is_constant(values: pd.Series) -> bool:
-    if not is_number(values) or values.empty:
-        return values.nunique() < 2
-    # 0.1 + 0.2 differs from 0.3 in its last digit, which is rounding and not information.
-    low, high = float(values.min()), float(values.max())
-    return high - low <= 2 * math.ulp(max(abs(low), abs(high)))
+def _is_constant(column: Column) -> bool:
+    if not is_number(column.values):
+        return column.values.nunique() < 2
+    # (a + 0.3) − a is 0.3, give or take the last digits of a. That is rounding, not information.
+    low, high = column.extent
+    size = max(abs(low), abs(high))
+    return not high - low > max(2 * math.ulp(size), min(1e-9 * size, 1e-6))
 
 
-def _encode_target(
-    frame: Frame, target: str, rows: np.ndarray, task: str | None
-) -> tuple[np.ndarray, tuple[Any, ...] | None]:
-    values, name = frame.column(target).values.iloc[rows], quoted(target)
-    if is_date(values):
-        raise ValueError(f"The target {name} holds dates; choose a column of numbers or classes.")
-    if isinstance(values.dtype, pd.CategoricalDtype):
-        values = values.astype(object).infer_objects()
-    is_numeric = values.dtype.kind in "iuf"
-    whole = is_numeric and is_whole(values.to_numpy())
-    if task is None and is_numeric:
-        is_few = whole and values.nunique() <= _MOST_WHOLE_NUMBERS_AS_CLASSES
-        task = "classification" if is_few else "regression"
-    if task == "regression":
-        if not is_numeric and values.dtype.kind != "b":
-            raise ValueError(
-                f"The target {name} holds text, such as {quoted(values.iloc[0])}, and regression "
-                "needs numbers. Choose another target, or classify."
-            )
-        return values.to_numpy(np.float64, copy=True), None
-
-    codes, labels = pd.factorize(values, sort=True)
-    if len(labels) == 1:
-        label = quoted(f"{labels[0]:g}" if is_numeric else labels[0])
-        raise ValueError(f"The target {name} has a single class, {label}; two are needed.")
-    if len(labels) > MAX_CLASSES:
+def _check_size(parts: list[Feature], target: str, classes: int) -> None:
+    if classes > MAX_CLASSES:
         raise ValueError(
-            f"The target {name} has {len(labels):,} classes; the limit is {MAX_CLASSES}."
+            f"The target {quoted(target)} has {classes:,} classes; the limit is {MAX_CLASSES}."
         )
-    classes = [int(label) for label in labels] if whole else labels.tolist()
-    if is_numeric:  # numbers that the table holds as text are answered as that text
-        firsts = frame.original(target).iloc[rows[np.unique(codes, return_index=True)[1]]].tolist()
-        classes = firsts if all(isinstance(label, str) for label in firsts) else classes
-    return codes.astype(np.int64), tuple(classes)
-
-
-def _check_width(parts: list[Feature]) -> None:
-    width = sum(len(part.names) for part in parts)
+    width = sum(part.width for part in parts)
     if width > MAX_FEATURES:
         widest = max(parts, key=lambda part: len(part.levels))
         cause = f" {quoted(widest.column)} alone has {len(widest.levels):,} categories."
@@ -195,3 +144,13 @@ def _check_width(parts: list[Feature]) -> None:
             f"These columns make {width:,} features after encoding; the limit is "
             f"{MAX_FEATURES}.{cause if widest.levels else ''}"
         )
+
+
+def _check_labels_repeat(widths: dict[str, int], rows: int) -> None:
+    """A column for each row's own name would teach nothing, and take rows × rows of memory."""
+    for name, width in widths.items():
+        if width > max(_MOST_SINGLE_LABELS, rows / 2):
+            raise ValueError(
+                f"{quoted(name)} holds identifiers or free text: most of its {rows:,} labels "
+                "stand only once. Leave it out."
+            )

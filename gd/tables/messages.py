@@ -40,7 +40,8 @@ def listed(phrases: Iterable[object], most: int = 8) -> str:
     >>> listed("abc"), listed("abcd", most=2)
     ('a, b and c', 'a, b and 2 more')
     """
-    items = [str(phrase) for phrase in phrases]
-    if len(items) > most:
-        items[most:] = [f"{len(items) - most:,} more"]
+    every = list(phrases)
+    items = [str(phrase) for phrase in every[:most]]
+    if len(every) > most:
+        items.append(f"{len(every) - most:,} more")
     return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))

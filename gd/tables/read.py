@@ -44,7 +44,7 @@ def read_table(
     {'size': [1.5, 2.5], 'price': [1200.0, 1850.5]}
     """
     _check_options(separator, decimal, header, day_first)
-    content = _content(source)
+    content = content_of(source)
     if isinstance(content, bytes) and is_workbook(content):
         layout, note = _lay_out_workbook(content, sheet, header)
         separator = None
@@ -78,7 +78,7 @@ def _check_options(separator: object, decimal: object, header: object, day_first
             raise ValueError(f"{name} must be True or False, not {value!r}.")
 
 
-def _content(source: Source) -> bytes | str:
+def content_of(source: Source) -> bytes | str:
     """What the source holds. One byte past the limit is enough to refuse it."""
     content: bytes | str
     if isinstance(source, bytes | bytearray | memoryview):

@@ -1,7 +1,7 @@
 """From a table's numbers to a model's inputs, and from a line's weights back to the table."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -18,14 +18,22 @@ class Scaler(NamedTuple):
     spread: Array
 
     @classmethod
-    def learn(cls, x: Array, on: bool = True) -> "Scaler":
-        """Standardises each column to mean 0 and spread 1; if not `on`, changes nothing."""
-        if not on:
-            return cls(np.zeros(x.shape[1]), np.ones(x.shape[1]))
-        mean = x.mean(axis=0)
-        centred = x - mean
-        with np.errstate(over="ignore"):
-            spread = np.sqrt(np.einsum("ij,ij->j", centred, centred) / len(x))
+    def learn(cls, blocks: Iterable[Array], on: bool = True) -> "Scaler":
+        """Standardises each column to mean 0 and spread 1; if not `on`, changes nothing.
+
+        The rows come in blocks, whose means and sums of squares are merged as they arrive.
+        """
+        rows, mean, squares = 0, np.zeros(1), np.zeros(1)
+        for x in blocks:
+            if not on:
+                return cls(np.zeros(x.shape[1]), np.ones(x.shape[1]))
+            with np.errstate(over="ignore", invalid="ignore"):
+                own_mean, share = x.mean(axis=0), len(x) / (rows + len(x))
+                centred, shift = x - own_mean, own_mean - mean
+                squares = squares + np.einsum("ij,ij->j", centred, centred)
+                squares += rows * share * shift * shift
+                rows, mean = rows + len(x), mean + share * shift
+        spread = np.sqrt(squares / rows)
         if not np.isfinite(spread).all():
             raise ValueError("A column holds numbers too large to square. Use larger units.")
         # A constant column's spread is round-off, which must not be blown up.
@@ -70,23 +78,24 @@ INPUTS = {
 }
 
 
-def polynomial_terms(x: Array, degree: int) -> tuple[Term, ...]:
+def polynomial_terms(x: Array, degree: int, most: int = MAX_FEATURES) -> tuple[Term, ...]:
     """Every product of up to `degree` columns, but no power of a yes-or-no column."""
-    yes_or_no = ((x == 0) | (x == 1)).all(axis=0)
-    terms = [Term((column,)) for column in range(x.shape[1])]
+    yes_or_no = x if x.ndim == 1 else ((x == 0) | (x == 1)).all(axis=0)
+    terms = [Term((column,)) for column in range(len(yes_or_no))]
     newest = terms
     for _ in range(degree - 1):
-        newest = [
-            Term((*term.columns, column))
-            for term in newest
-            for column in range(term.columns[-1] + yes_or_no[term.columns[-1]], x.shape[1])
-        ]
-        terms = terms + newest
-        if len(terms) > MAX_FEATURES:
+        starts = [term.columns[-1] + yes_or_no[term.columns[-1]] for term in newest]
+        if len(terms) + sum(len(yes_or_no) - start for start in starts) > most:
             raise ValueError(
-                f"Degree {degree} makes more than the limit of {MAX_FEATURES} features. "
+                f"Degree {degree} makes more than the limit of {most:,} features. "
                 "Lower the degree, or use fewer columns."
             )
+        newest = [
+            Term((*term.columns, column))
+            for term, start in zip(newest, starts, strict=True)
+            for column in range(start, len(yes_or_no))
+        ]
+        terms = terms + newest
     return tuple(terms)
 
 
@@ -100,17 +109,20 @@ class Features:
 
     @classmethod
     def learn(
-        cls, x: Array, terms: tuple[Term, ...] | None, scaling: bool, centre_first: bool = False
+        cls,
+        blocks: Callable[[], Iterable[Array]],
+        terms: tuple[Term, ...] | None,
+        scaling: bool,
+        centre_first: bool = False,
     ) -> "Features":
         # Raw powers of a column far from zero are nearly the same curve, so centre it first.
-        before = Scaler.learn(x) if terms and scaling and centre_first else None
-        return cls(terms, before, Scaler.learn(_expand(x, terms, before), scaling))
+        before = Scaler.learn(blocks()) if terms and scaling and centre_first else None
+        return cls(
+            terms, before, Scaler.learn((expand(x, terms, before) for x in blocks()), scaling)
+        )
 
     def __call__(self, x: Array) -> Array:
-        return self.after.apply(_expand(x, self.terms, self.before))
-
-    def names(self, columns: Sequence[str]) -> list[str]:
-        return [term.name(columns) for term in self.terms] if self.terms else list(columns)
+        return self.after.apply(expand(x, self.terms, self.before))
 
     def to_own_units(self) -> Array:
         """The matrix that turns (bias, weights) into (intercept, coefficients of raw terms)."""
@@ -121,7 +133,7 @@ class Features:
             return unscale
         # Multiply out each product of (x − mean) / spread, one factor at a time.
         place = {term.columns: i for i, term in enumerate([Term(()), *self.terms])}
-        expand = np.zeros((count + 1, count + 1))
+        multiplied = np.zeros((count + 1, count + 1))
         mean, spread = self.before
         for columns, i in place.items():
             parts: dict[tuple[int, ...], float] = {(): 1.0}
@@ -132,11 +144,11 @@ class Features:
                     grown[part] -= factor * mean[column] / spread[column]
                 parts = grown
             for part, factor in parts.items():
-                expand[place[part], i] = factor
-        return expand @ unscale
+                multiplied[place[part], i] = factor
+        return multiplied @ unscale
 
 
-def _expand(x: Array, terms: tuple[Term, ...] | None, before: Scaler | None) -> Array:
+def expand(x: Array, terms: tuple[Term, ...] | None, before: Scaler | None = None) -> Array:
     if terms is None:
         return x
     x = before.apply(x) if before else x

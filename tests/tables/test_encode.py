@@ -31,7 +31,9 @@ def test_arrays_names_and_dropped_rows(people):
     assert encoded.y.tolist() == [80.5, 70, 90]
     assert encoded.rows.tolist() == [0, 2, 3]
     assert encoded.encoding.classes is None
-    assert encoded.notes == ("Dropped 2 of 5 rows for missing values in 'age' (1) and 'sex' (1).",)
+    assert encoded.notes == (
+        "Dropped 2 of 5 rows for missing values in 'age' (1) and 'sex' (1): rows 2 and 5.",
+    )
 
 
 def test_new_table_is_encoded_the_same_way(people):
@@ -120,15 +122,19 @@ def test_stray_word_in_a_file_is_pointed_out_again():
         (["b", "a", "b"], None, ("a", "b"), [1, 0, 1]),
         ([True, False, True], None, (False, True), [1, 0, 1]),
         (pd.array([True, None, False]), None, (False, True), [1, 0]),
-        ([10.0, NAN, 2.0], None, (2, 10), [1, 0]),
+        ([10.0, NAN, 2.0, 2.0], None, (2, 10), [1, 0, 0]),
         (["10", "2", "10"], None, ("2", "10"), [1, 0, 1]),
         (pd.Categorical(["b", "a", "b"], categories=["b", "a"]), None, ("a", "b"), [1, 0, 1]),
         ([0.5, 1.5, 0.5], "classification", (0.5, 1.5), [0, 1, 0]),
         ([0.5, 1.5, 0.5], None, None, [0.5, 1.5, 0.5]),
         ([3, 1, 3], "regression", None, [3, 1, 3]),
         ([True, False, True], "regression", None, [1, 0, 1]),
-        (range(20), None, tuple(range(20)), list(range(20))),
-        (range(21), None, None, list(range(21))),
+        ([0, 1, 2] * 2, None, (0, 1, 2), [0, 1, 2] * 2),
+        ([*range(10)] * 2, None, tuple(range(10)), [*range(10)] * 2),
+        ([1, 2, 3, 4, 5] * 9, None, None, [1, 2, 3, 4, 5] * 9),
+        ([0, 1, 2] * 9 + [3], None, None, [0, 1, 2] * 9 + [3]),
+        (range(5), None, None, list(range(5))),
+        (pd.Categorical([7, 3, 5]), None, (3, 5, 7), [2, 0, 1]),
     ],
 )
 def test_targets(labels, task, classes, y):
