@@ -89,7 +89,6 @@ def _plan(
 ) -> Plan:
     theta = as_vector(start, "start")
     objective.sign = -1.0 if maximize else 1.0
-    objective.unit = min(float(np.abs(theta).max()), 1.0) or 1.0
     # Later, an error only marks a point as undefined. Here it is more likely a mistake in the code.
     for name, function in ("f", objective.f), ("grad", objective.grad):
         if function is None:
@@ -99,4 +98,6 @@ def _plan(
                 objective.call(function, theta.copy(), None)
         except (ArithmeticError, ValueError, IndexError, TypeError) as error:
             raise ValueError(f"{name} fails at the start: {error}") from error
+    with np.errstate(all="ignore"):
+        objective.get_acquainted(theta)
     return Plan(objective, theta, optimizer, steps, loss_scale=objective.sign)

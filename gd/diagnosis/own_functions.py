@@ -1,8 +1,112 @@
 """Faults in a caller's own `f` or `grad`. They would mislead every other rule, so they go first."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
-from gd.diagnosis.landscape import Landscape
-from gd.diagnosis.verdict import Verdict
+import numpy as np
 
-ASKED_FIRST: tuple[Callable[[Landscape], Verdict | None], ...] = ()
+from gd.arrays import Array
+from gd.diagnosis import fixes, pace
+from gd.diagnosis.landscape import CLOSE, MOST_TO_FOLLOW, Landscape
+from gd.diagnosis.verdict import Verdict, VerdictKind, apart, count, found, number
+from gd.objectives.comparison import compare_gradient, suspects
+from gd.objectives.curvature import curvature, own_size
+from gd.objectives.functions import Function
+from gd.objectives.precision import relative_errors
+from gd.optimizers.yardstick import newton_descent
+from gd.training.referee import Status
+
+
+def wrong_gradient(case: Landscape) -> Verdict | None:
+    """A slip can hide at one point, such as a start of 0, so look in several."""
+    function = case.objective
+    if not isinstance(function, Function) or function.grad is None or function.grad_noise:
+        return None
+    steps, points = case.visited
+    places = {"At the start": case.plan.start}
+    if case.steps:
+        places[f"At step {steps[1]:,}"] = points[1]
+        if not case.blew_up:
+            places["At the end"] = case.theta
+    for where, point in places.items():
+        if mismatch := _mismatch(function, point, case.plan.start):
+            entry, claimed, measured = mismatch
+            said, seen = apart(function.sign * claimed, function.sign * measured)
+            return found(
+                VerdictKind.WRONG_GRADIENT,
+                f"The gradient does not match f in entry {entry}. {where}, grad gives {said} "
+                f"for it, but the slope of f is {seen}. Mend grad, or leave it out",
+                evidence={"Entry, counted from 0": str(entry), "grad": said, "Slope of f": seen},
+            )
+    return None
+
+
+def _mismatch(function: Function, point: Array, start: Array) -> tuple[int, float, float] | None:
+    """The worst entry, with its claimed and its measured slope."""
+    claimed = function.gradient(point)
+    entries = suspects(function.value, claimed, point)
+
+    def of_suspects(values: Array) -> float:
+        moved = point.copy()
+        moved[entries] = values
+        return function.value(moved)
+
+    compared = compare_gradient(of_suspects, claimed[entries], point[entries])
+    # Near the bottom even round-off in `grad` is a large share of the slope. It does no harm
+    # unless it would move the bottom.
+    size = np.maximum(own_size(function, point, start), 1e-8 * np.abs(point))[entries]
+    harmless = 1e-3 * np.abs(compared.measured) + 1e-5 * size * np.abs(compared.bends)
+    compared = compared.allowing(np.nan_to_num(harmless))
+    if compared.ok or not np.isfinite(compared.claimed).all():
+        return None
+    worst = compared.worst
+    return int(entries[worst]), compared.claimed[worst], compared.measured[worst]
+
+
+def noisy(case: Landscape) -> Verdict | None:
+    """Says only what was recorded, since any fresh look at the function would differ."""
+    function = case.objective
+    if not isinstance(function, Function) or case.blew_up:
+        return None
+    name, noise = ("f", function.noise) if function.noise else ("grad", function.grad_noise)
+    first = case.losses[0]
+    if not noise or (name == "f" and case.status == Status.CONVERGED and noise < 1e-9 * abs(first)):
+        return None
+    return found(
+        VerdictKind.NOISY_FUNCTION,
+        f"{name} is noisy: repeated calls at the start differ by about {number(noise, 1)}, so no "
+        f"{case.goal} can be confirmed. The value went from {case.shown(first)} to "
+        f"{case.shown(case.loss)} in {count(case.steps, 'step')}. Fix the seed of its random "
+        "numbers, or average several calls",
+        evidence={f"Standard deviation of {name}": number(noise, 2)},
+    )
+
+
+def unsettled(case: Landscape) -> Verdict | None:
+    """Close to a bottom by the way that it came, but not to every parameter's own digits."""
+    checked = case.plan.stop.at_minimum and case.plan.exact
+    if (checked and case.status == Status.CONVERGED) or case.blew_up or not case.at_rest:
+        return None
+    # In a curved valley, one Newton step is far shorter than the way that is left.
+    small = len(case.theta) <= MOST_TO_FOLLOW
+    further = newton_descent(case.objective, case.theta) if small else case.theta
+    if (bend := curvature(case.objective, further, twice=True)) is None:
+        return pace.unclear(case)
+    bend = replace(bend, newton_step=further + bend.newton_step - case.theta)
+    errors = relative_errors(case.objective, case.theta, case.plan.start, bend)
+    # The referee would have stopped a search that had arrived.
+    if errors.max() <= CLOSE and not (checked and case.optimizer.searches):
+        return None
+    entry = int(errors.argmax())
+    left = f"entry {entry} seems to have {number(100 * errors[entry], 1)}% or more still to go"
+    seen = f"at step {case.steps:,}, on nearly level ground at {case.shown(case.loss, 4)}: " + (
+        left if errors.any() else f"the values of f cannot confirm a {case.goal} here"
+    )
+    if case.status == Status.MAX_STEPS:
+        longer = fixes.train_longer(case)
+        return found(VerdictKind.STOPPED_SHORT, f"Out of steps {seen}", longer)
+    opening = "Stalled" if case.status == Status.STALLED else "The stop rule ended the run"
+    return found(VerdictKind.STOPPED_SHORT, f"{opening} {seen}")
+
+
+ASKED_FIRST: tuple[Callable[[Landscape], Verdict | None], ...] = (wrong_gradient, noisy, unsettled)

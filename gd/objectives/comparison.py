@@ -1,14 +1,15 @@
 """Whether a claimed gradient is that of a function, as far as the function's values can tell."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from gd.arrays import Array
-from gd.objectives.probing import Probe, probe_axes
+from gd.objectives.probing import Probe, probe, probe_axes
 
 CLOSE_ENOUGH = 1e-5  # of a slope: a gradient worked out in single precision still passes
+MOST_ONE_BY_ONE = 200  # entries
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,9 @@ class Comparison:
     def agrees_with(self, slopes: Array) -> Array:
         """For each entry, whether the function's values allow this slope."""
         return (np.abs(slopes - self.measured) <= self.doubt) | np.isinf(self.doubt)
+
+    def allowing(self, more: Array) -> "Comparison":
+        return replace(self, doubt=self.doubt + more)
 
     @property
     def wrong(self) -> Array:
@@ -62,3 +66,19 @@ def compare_gradient(f: Callable[[Array], float], claimed: Array, at: Array) -> 
 def _doubt(first: Probe, second: Probe) -> float:
     roughness = first.rough / first.nudge + second.rough / second.nudge
     return 3 * (roughness + abs(first.slope - second.slope)) + CLOSE_ENOUGH * abs(first.slope)
+
+
+def suspects(f: Callable[[Array], float], claimed: Array, at: Array) -> Array:
+    """The entries worth comparing one by one: all or, of very many, the few that halving finds."""
+    entries, here = np.arange(len(at)), f(at)
+    weights = np.random.default_rng(0).normal(size=len(at)) * np.maximum(np.abs(at), 1)
+
+    def disagreement(part: Array) -> float:
+        way = np.zeros_like(at)
+        way[part] = weights[part]
+        found = probe(lambda h: f(at + h * way), here, position=1.0, size=1.0)
+        return abs(found.slope - claimed @ way)
+
+    while len(entries) > MOST_ONE_BY_ONE:
+        entries = max(np.array_split(entries, 2), key=disagreement)
+    return entries

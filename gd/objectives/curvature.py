@@ -1,6 +1,7 @@
 """How the loss bends around a point: the Hessian's eigenvalues and Newton's step."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -20,6 +21,9 @@ class Curvature:
     flat_directions: int
     complete: bool  # False when only the main directions were explored
     exact: bool  # from a formula for the Hessian, not from nudges
+    twice: bool  # measured with two nudges
+    sensitivity: Array  # the square root of the bend along each parameter's own axis
+    valleys: Array  # the gentlest directions, once every parameter is equally sensitive
 
     @property
     def largest(self) -> float:
@@ -47,10 +51,12 @@ def curvature(
     directions: int = 40,
     gradient: Array | None = None,
     nudge: float = 1e-4,
+    twice: bool = False,
 ) -> Curvature | None:
     """The curvature at one point, or None where the loss is undefined or overflows.
 
     Without a formula, it is measured by moving each parameter by `nudge` times its size.
+    Measuring `twice`, the second time with a double nudge, cancels most of that nudge's error.
     """
     theta = theta.astype(float)
     with np.errstate(all="ignore"):
@@ -61,13 +67,35 @@ def curvature(
             basis = np.eye(len(theta))
         else:
             basis, bent = _explore(objective, theta, batch, gradient, directions, nudge)
+            if twice and len(basis) == len(theta):
+                bent += (
+                    bent - _explore(objective, theta, batch, gradient, directions, 2 * nudge)[1]
+                ) / 3
             hessian = (basis @ bent.T + bent @ basis.T) / 2
         if not (np.isfinite(hessian).all() and np.isfinite(gradient).all()):
             return None
         eigenvalues, vectors = np.linalg.eigh(hessian)
-        step, is_bowl, flat = _newton(hessian, basis @ gradient)
-    complete = len(basis) == len(theta)
-    return Curvature(eigenvalues, vectors.T @ basis, step @ basis, is_bowl, flat, complete, exact)
+        ways, complete = vectors.T @ basis, len(basis) == len(theta)
+        diagonal = np.diag(hessian) if complete else np.abs(eigenvalues) @ np.square(ways)
+        sensitivity = np.sqrt(np.abs(diagonal))
+        flat_below, level_below = 1e-14, 1e-14
+        if twice:  # what is left is round-off, of a known size
+            flat_below = 3e-12
+            level_below *= sensitivity @ objective.lengths(theta)
+            level_below += 1e-10 * np.sqrt(np.abs(objective.loss(theta, batch)))
+        step, is_bowl, flat, valleys = _newton(hessian, basis @ gradient, flat_below, level_below)
+    return Curvature(
+        eigenvalues,
+        ways,
+        step @ basis,
+        is_bowl,
+        flat,
+        complete,
+        exact,
+        twice,
+        sensitivity,
+        valleys @ basis,
+    )
 
 
 def own_size(objective: Objective, theta: Array, start: Array) -> Array:
@@ -103,12 +131,18 @@ def is_minimum(
             bend = curvature(objective, theta, directions=int(np.clip(affordable, 40, 300)))
             if bend is None or not _bottom_is_near(objective, theta, bend, size, tolerance):
                 return False
-        if bend.flat_directions and bend.complete:
+        if bend.flat_directions and bend.complete and not _fits_exactly(objective, theta, bend):
             # A direction that was bent at the start and is flat now has run out onto a plateau.
-            before = curvature(objective, start)
+            before = curvature(objective, start, twice=bend.twice)
             if before is None or bend.flat_directions > before.flat_directions:
                 return False
         return bend.exact or _ground_agrees(objective, theta, start, bend, size, tolerance)
+
+
+def _fits_exactly(objective: Objective, theta: Array, bend: Curvature) -> bool:
+    """Whether the loss is 0 but for round-off, as at the flat bottom of x⁴ or (xy − 1)²."""
+    felt = bend.sensitivity @ objective.lengths(theta)
+    return bend.twice and bool(abs(objective.loss(theta)) <= 1e-22 * felt**2)
 
 
 def _bottom_is_near(
@@ -121,7 +155,7 @@ def _bottom_is_near(
     # A parameter whose best value is 0 has no size, so it borrows a little from the others...
     borrowed = 0.01 * tolerance * min(size.max(), objective.unit) + 1e-13 * np.abs(theta).max()
     # ...unless the loss is so sensitive to it that even this little matters.
-    sensitivity = np.sqrt(np.abs(bend.eigenvalues) @ np.square(bend.directions))
+    sensitivity = bend.sensitivity
     if (step <= near + borrowed).all() and (step * sensitivity).max() <= 2 * near @ sensitivity:
         return True
     # When every best value is 0, the step itself is round-off.
@@ -150,7 +184,7 @@ def _ground_agrees(
     promised = abs(gradient @ bend.newton_step)
     least_fall = float(4 * promised + tolerance**2 * abs(objective.loss(start) - loss))
     reach = max(np.abs(theta - start).max(), np.abs(theta).max()) or objective.unit
-    ways = list(bend.directions[:3])
+    ways = list(bend.valleys)
     if gradient.any():
         ways.append(gradient / np.abs(gradient).max())
     for way in ways:
@@ -171,7 +205,7 @@ def _explore(
     nudge: float,
 ) -> tuple[Array, Array]:
     """Unit directions at right angles, and how the gradient changes along each."""
-    sizes = np.maximum(np.abs(theta), objective.unit)
+    sizes = objective.lengths(theta)
 
     def bend(direction: Array) -> Array:
         h = nudge / np.linalg.norm(direction / sizes)
@@ -198,16 +232,19 @@ def _explore(
     return basis, np.array(bent)
 
 
-def _newton(hessian: Array, gradient: Array) -> tuple[Array, bool, int]:
+def _newton(
+    hessian: Array, gradient: Array, flat_below: float, level_below: Any
+) -> tuple[Array, bool, int, Array]:
     # Rescaling to a unit diagonal keeps a parameter in tiny units from passing for a flat one.
     scale = np.sqrt(np.abs(np.diag(hessian)))
     scale[scale == 0] = 1
     bends, vectors = np.linalg.eigh(hessian / scale / scale[:, None])
     slopes = vectors.T @ (gradient / scale)
-    flat = np.abs(bends) <= 1e-14 * len(bends) * np.abs(bends).max()
+    flat = np.abs(bends) <= flat_below * len(bends) * np.abs(bends).max()
     step = -(vectors[:, ~flat] @ (slopes[~flat] / bends[~flat])) / scale
     # A flat direction is harmless only if it is level, as between two copies of one feature.
-    sloping = np.abs(slopes[flat]).max(initial=0) > 1e-3 * np.abs(slopes).max() + 1e-14
+    sloping = np.abs(slopes[flat]).max(initial=0) > 1e-3 * np.abs(slopes).max() + level_below
     unused = (np.diag(hessian) == 0) & (gradient != 0)
     is_bowl = bends[-1] > 0 and bends[0] > -1e-7 and not sloping and not unused.any()
-    return step, bool(is_bowl), int(flat.sum())
+    valleys = vectors.T[:3] / scale
+    return step, bool(is_bowl), int(flat.sum()), valleys / np.linalg.norm(valleys, axis=1)[:, None]

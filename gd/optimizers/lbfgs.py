@@ -23,13 +23,14 @@ class LBFGS(Optimizer):
 
     def update(self, g: Array, state: State, here: Here) -> tuple[Array, State]:
         pairs = state.get("pairs", ())
+        units = here.objective.fair_units(here.theta)
         # Without a usable bend, go down the gradient: a unit at first, then twice as far as last.
-        reach = 2 * np.sqrt(dot(state["s"], state["s"])) if state else 1
-        scale = np.where(dot(g, g) > 0, reach / np.sqrt(dot(g, g)), 0)
+        reach = 2 * _length(state["s"] / units) if state else 1
+        scale = np.where(dot(g, g) > 0, reach / _length(g * units), 0)
         if state:
             s, y = state["s"], g - state["previous_g"]
-            bends_up = dot(s, y) > 1e-10 * np.sqrt(dot(s, s) * dot(y, y))
-            scale = np.where(bends_up, dot(s, y) / dot(y, y), scale)
+            bends_up = dot(s, y) > 1e-10 * _length(s / units) * _length(y * units)
+            scale = np.where(bends_up, dot(s, y) / dot(y * units, y * units), scale)
             pairs = (*pairs, (s, y, 1 / dot(s, y)))[-self.history_size :]
             if not bends_up.all():  # what was learned no longer describes this place
                 pairs = tuple((s, y, np.where(bends_up, rho, 0)) for s, y, rho in pairs)
@@ -38,7 +39,7 @@ class LBFGS(Optimizer):
         for s, y, rho in reversed(pairs):
             weights.append(rho * dot(s, direction))
             direction = direction - weights[-1] * y
-        direction = scale * direction
+        direction = scale * units**2 * direction
         for (s, y, rho), weight in zip(pairs, reversed(weights), strict=True):
             direction = direction + (weight - rho * dot(y, direction)) * s
         direction = np.where(np.isfinite(direction), direction, 0)
@@ -64,3 +65,7 @@ class LBFGS(Optimizer):
     def __post_init__(self) -> None:
         super().__post_init__()
         require("history_size", self.history_size, COUNT)
+
+
+def _length(vector: Array) -> Array:
+    return np.sqrt(dot(vector, vector))

@@ -23,7 +23,9 @@ class StepSearch(Optimizer):
     def update(self, g: Array, state: State, here: Here) -> tuple[Array, State]:
         trials = np.concatenate([here.loss_after(-here.lr * size * g) for size in self.sizes], -1)
         size = here.lr * np.array(self.sizes, g.dtype)[trials.argmin(-1)][..., None]
-        size = np.where(trials.min(-1, keepdims=True) < np.inf, size, 0)
+        size = np.where(
+            trials.min(-1, keepdims=True) <= _level(_loss(here)), size, 0
+        )  # never climb
         return -size * g, {"trials": trials, "size": size}
 
     def equations(self) -> dict[str, str]:
@@ -34,18 +36,28 @@ class StepSearch(Optimizer):
         require("sizes", as_vector(self.sizes, "sizes"), Number(0))
 
 
+def _loss(here: Here) -> Array:
+    return here.loss_after(0) if here.loss is None else here.loss[..., None]
+
+
+def _level(loss: Array) -> Array:
+    """The highest loss that differs from this one only in its last digit or two."""
+    return loss + 16 * np.finfo(loss.dtype).eps * np.abs(loss)
+
+
 def backtrack(direction: Array, g: Array, here: Here, size: Any, shrink: float = 0.5) -> Array:
     """Shrink the step until the loss falls by a fair share of what the slope promises."""
-    loss = here.loss_after(0) if here.loss is None else here.loss[..., None]
+    loss = _loss(here)
     slope = dot(g, direction)
     tiny = np.sqrt(np.finfo(g.dtype).eps)
     round_off = tiny * (np.abs(loss) + dot(np.abs(g), np.abs(here.theta)))
     size = size * np.ones_like(slope)
     for _ in range(200):
-        change = here.loss_after(size * direction) - loss
-        too_long = change > 1e-4 * size * slope
+        after = here.loss_after(size * direction)
+        change, climbs = after - loss, after > _level(loss)
+        too_long = climbs | (change > 1e-4 * size * slope)
         # Near the bottom the change is lost in round-off, but the slope on landing still tells.
-        if (unclear := np.abs(change) <= round_off).any():
+        if (unclear := ~climbs & (np.abs(change) <= round_off)).any():
             landing = here.objective.gradient(here.theta + size * direction, here.batch)
             too_long = np.where(unclear, ~(dot(landing, direction) <= -0.9 * slope), too_long)
         if not too_long.any():

@@ -7,6 +7,8 @@ import numpy as np
 
 from gd.arrays import Array
 from gd.objectives.curvature import is_minimum
+from gd.objectives.functions import Function
+from gd.objectives.precision import is_as_low_as_it_gets, is_settled
 from gd.optimizers.base import Here
 from gd.training.plan import Plan
 
@@ -67,31 +69,40 @@ class Referee:
         self.end(runaway | (loss <= BOTTOMLESS), Status.DIVERGED, step)
         return lost if lost.any() else None
 
+    def _thrown_out(self, loss: Any) -> Array:
+        """A few huge steps can land where the gradient is lost in round-off. That is no rest."""
+        return loss - self.first_loss > ENORMOUS * np.maximum(np.abs(self.first_loss), 1)
+
+    def _rest(self, runs: Any, status: Status, step: int, loss: Any) -> None:
+        if runs is True or runs.any():
+            self.end(runs & self._thrown_out(loss), Status.DIVERGED, step)
+            self.end(runs, status, step)
+
     def still_growing(self, losses: Array) -> Array:
-        """Which runs used up their steps while far above their start, and still climbing."""
-        third = len(losses) // 3
-        if third < 4:
-            return np.zeros_like(self.active)
+        """Which runs used up their steps far above their start, and were not coming back."""
+        stranded = self._thrown_out(losses[-1]) & (losses[-1] >= losses[len(losses) * 2 // 3 - 1])
+        if len(losses) < 12:
+            return stranded & (losses[-1] == losses[len(losses) - 2])
         early, middle, late = (
             part.max(axis=0) - self.first_loss for part in np.array_split(losses, 3)
         )
         far = late > 2 * np.abs(self.first_loss)
-        return far & (middle > 1.3 * early) & (late > 1.3 * middle)
+        return stranded | (far & (middle > 1.3 * early) & (late > 1.3 * middle))
 
     def apply_rules(self, step: int, loss: Array, g: Array, move: Array, here: Here) -> None:
         stop = self.plan.stop
         slope = np.abs(g).max(-1)
         if stop.gtol:
-            self.end(slope <= stop.gtol, Status.CONVERGED, step)
+            self._rest(slope <= stop.gtol, Status.CONVERGED, step, loss)
         if g.ndim == 1 and self.any_active:
             self._look_for_rest(step, float(loss), float(slope), move, here.theta)
             if slope > 0 and not move.any():
                 return  # a search that found no step has not met xtol or ftol
         if stop.xtol:
-            self.end(np.linalg.norm(move, axis=-1) < stop.xtol, Status.CONVERGED, step)
+            self._rest(np.linalg.norm(move, axis=-1) < stop.xtol, Status.CONVERGED, step, loss)
         if stop.ftol:
             change = np.abs((here.loss_after(move)[..., 0] - loss) * self.plan.loss_scale)
-            self.end(change < stop.ftol, Status.CONVERGED, step)
+            self._rest(change < stop.ftol, Status.CONVERGED, step, loss)
 
     def _look_for_rest(
         self, step: int, loss: float, slope: float, move: Array, theta: Array
@@ -111,7 +122,17 @@ class Referee:
         if stuck or (plan.stop.at_minimum and (slope <= self.next_look or last_chance)):
             self.next_look = slope / 10 if slope else -1.0
             endless = plan.objective.endless_descent(theta)
-            if not endless and is_minimum(plan.objective, theta, plan.start):
-                self.end(True, Status.CONVERGED, step)
+            if not endless and self._has_arrived(theta, stuck, last_chance):
+                self._rest(True, Status.CONVERGED, step, loss)
             elif stuck or endless:
-                self.end(True, Status.STALLED, step)
+                self._rest(True, Status.STALLED, step, loss)
+
+    def _has_arrived(self, theta: Array, stuck: bool, last_chance: bool) -> bool:
+        objective, start = self.plan.objective, self.plan.start
+        if not isinstance(objective, Function):
+            return is_minimum(objective, theta, start)
+        # A search gains digits cheaply, so it goes on until round-off stops it.
+        searches = self.plan.optimizer.searches
+        if searches and stuck:
+            return is_as_low_as_it_gets(objective, theta, start)
+        return is_settled(objective, theta, start, zero_will_do=last_chance or not searches)
