@@ -1,5 +1,6 @@
 """L-BFGS: a yardstick that learns the curvature as it goes."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,6 +10,20 @@ from gd.arrays import Array, dot
 from gd.kinds import COUNT, require
 from gd.optimizers.base import Here, Optimizer, State
 from gd.optimizers.searches import backtrack
+
+
+def two_loops(
+    g: Array, pairs: Sequence[tuple[Array, Array, Array]], guess: Callable[[Array], Array]
+) -> Array:
+    """−H⁻¹g, where H⁻¹ is `guess`, corrected to agree with each remembered (s, y, 1 / s·y)."""
+    direction, weights = -g, []
+    for s, y, rho in reversed(pairs):
+        weights.append(rho * dot(s, direction))
+        direction = direction - weights[-1] * y
+    direction = guess(direction)
+    for (s, y, rho), weight in zip(pairs, reversed(weights), strict=True):
+        direction = direction + (weight - rho * dot(y, direction)) * s
+    return np.where(np.isfinite(direction), direction, 0)
 
 
 @dataclass(frozen=True)
@@ -23,27 +38,19 @@ class LBFGS(Optimizer):
 
     def update(self, g: Array, state: State, here: Here) -> tuple[Array, State]:
         pairs = state.get("pairs", ())
-        units = here.objective.fair_units(here.theta)
+        units = here.objective.fair_units(here.theta)  # 1, unless sizes differ widely
         # Without a usable bend, go down the gradient: a unit at first, then twice as far as last.
         reach = 2 * _length(state["s"] / units) if state else 1
         scale = np.where(dot(g, g) > 0, reach / _length(g * units), 0)
         if state:
-            s, y = state["s"], g - state["previous_g"]
+            s, y = state["s"], g - state["previous_g"]  # the last move, and what it did to g
             bends_up = dot(s, y) > 1e-10 * _length(s / units) * _length(y * units)
             scale = np.where(bends_up, dot(s, y) / dot(y * units, y * units), scale)
             pairs = (*pairs, (s, y, 1 / dot(s, y)))[-self.history_size :]
             if not bends_up.all():  # what was learned no longer describes this place
                 pairs = tuple((s, y, np.where(bends_up, rho, 0)) for s, y, rho in pairs)
 
-        direction, weights = -g, []
-        for s, y, rho in reversed(pairs):
-            weights.append(rho * dot(s, direction))
-            direction = direction - weights[-1] * y
-        direction = scale * units**2 * direction
-        for (s, y, rho), weight in zip(pairs, reversed(weights), strict=True):
-            direction = direction + (weight - rho * dot(y, direction)) * s
-        direction = np.where(np.isfinite(direction), direction, 0)
-
+        direction = two_loops(g, pairs, lambda v: scale * units**2 * v)
         size = backtrack(direction, g, here, here.lr)
         # The slopes here and on landing say where the slope would reach zero: try that far.
         landing = here.objective.gradient(here.theta + size * direction, here.batch)

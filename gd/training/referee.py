@@ -130,6 +130,9 @@ class Referee:
     def _has_arrived(self, theta: Array, stuck: bool, last_chance: bool) -> bool:
         objective, start = self.plan.objective, self.plan.start
         if not isinstance(objective, Function):
+            proved = objective.proves_minimum(theta)
+            if proved or (proved is False and not (stuck or last_chance)):
+                return proved
             return is_minimum(objective, theta, start)
         # A search gains digits cheaply, so it goes on until round-off stops it.
         searches = self.plan.optimizer.searches
