@@ -10,6 +10,7 @@ from gd.experiments import (
     RegressionExperiment,
     SurfaceExperiment,
 )
+from gd.experiments.model_file import load_model
 from gd.experiments.sharing import load_experiment
 from gd.fitting import fit
 from gd.objectives.formula.graph import graph
@@ -22,7 +23,11 @@ from gd.optimizers import (
     Adam,
     AdamW,
     Backtracking,
+    Lion,
+    Muon,
+    Newton,
     RMSprop,
+    Rule,
     StepSearch,
 )
 from gd.tables import AmbiguousTable, read_table
@@ -42,10 +47,14 @@ __all__ = [
     "Backtracking",
     "Fit",
     "GradientsExperiment",
+    "Lion",
+    "Muon",
     "NetworkExperiment",
+    "Newton",
     "RMSprop",
     "Race",
     "RegressionExperiment",
+    "Rule",
     "Run",
     "Schedule",
     "StepSearch",
@@ -54,6 +63,7 @@ __all__ = [
     "fit",
     "graph",
     "load_experiment",
+    "load_model",
     "maximize",
     "maximize_stochastic",
     "minimize",

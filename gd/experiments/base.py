@@ -6,9 +6,10 @@ from typing import Self
 from gd.experiments.limits import (
     MAX_STEPS,
 )
-from gd.experiments.settings import Automatic, Result_co, Settings, setting
+from gd.experiments.settings import FORMULA_TEXT, Automatic, Result_co, Settings, setting
 from gd.kinds import POSITIVE, Choice, Number, Record, SettingError, Several, Text
-from gd.optimizers import OPTIMIZERS, Optimizer
+from gd.optimizers import OPTIMIZERS, Optimizer, Rule
+from gd.optimizers.catalogue import FIRST_RULE
 from gd.training.plan import Stop
 from gd.training.schedules import FINAL_SHARE, SHAPE, Schedule
 
@@ -38,6 +39,19 @@ class Experiment(Settings[Result_co]):
         "The optimizer's own settings.",
         per=("optimizer",),
     )
+    rule: str = setting(
+        FIRST_RULE,
+        FORMULA_TEXT,
+        "Your update rule",
+        "One step, in theta, g, lr and t, which counts from 1. Any other name that you read before "
+        "you set it is memory, and starts at 0.",
+    )
+    clip: float = setting(
+        0.0,
+        Number(0, 1e12),
+        "Gradient clipping",
+        "A gradient with a larger norm is shortened to this. 0 is off.",
+    )
     schedule: str = setting("constant", SHAPE, "Schedule", "How the rate shrinks over the run.")
     final_share: float = setting(
         0.01,
@@ -54,14 +68,22 @@ class Experiment(Settings[Result_co]):
     )
     seed: int = setting(0, SEED, "Seed", "Fixes all chance. The same seed gives the same run.")
 
-    def build_optimizer(self, fallback_rate: float | None = None) -> Optimizer:
-        entry, tuning = OPTIMIZERS[self.optimizer], dict(self.tuning)
+    def optimizer_named(self, key: str) -> Optimizer:
+        """With its usual settings, as a rival or a successor has them."""
+        usual = OPTIMIZERS[key].optimizer
         try:
-            if foreign := tuning.keys() - entry.optimizer.knobs.keys():
-                raise ValueError(f"{entry.label} has no setting called {min(foreign)!r}.")
-            own_rate = entry.optimizer.lr
-            rate = own_rate if entry.optimizer.searches else self.lr or fallback_rate or own_rate
-            return entry.optimizer.changed(lr=rate, **tuning)
+            return usual.changed(text=self.rule) if isinstance(usual, Rule) else usual
+        except ValueError as error:
+            raise SettingError("rule", str(error)) from None
+
+    def build_optimizer(self, fallback_rate: float | None = None) -> Optimizer:
+        usual, tuning = self.optimizer_named(self.optimizer), dict(self.tuning)
+        try:
+            if foreign := tuning.keys() - usual.knobs.keys():
+                label = OPTIMIZERS[self.optimizer].label
+                raise ValueError(f"{label} has no setting called {min(foreign)!r}.")
+            rate = usual.lr if usual.searches else self.lr or fallback_rate or usual.lr
+            return usual.changed(lr=rate, **tuning)
         except ValueError as error:
             raise SettingError("tuning", str(error)) from None
 
@@ -71,10 +93,26 @@ class Experiment(Settings[Result_co]):
         return Schedule(self.schedule, self.schedule_steps or steps, self.final_share, self.warmup)
 
     def settled(self, optimizer: Optimizer) -> Self:
-        """With the optimizer's rate and every one of its settings written out."""
-        if type(optimizer) is not type(OPTIMIZERS[self.optimizer].optimizer):
-            return self
-        return self.changed(lr=max(optimizer.lr, RATE.low), tuning=optimizer.settings())
+        """The settings that give this optimizer, with its rate and all its knobs written out."""
+        rate, tuning = max(optimizer.lr, RATE.low), optimizer.settings()
+        alike = [
+            key
+            for key, entry in OPTIMIZERS.items()
+            if type(entry.optimizer) is type(optimizer) and key != "rule"
+        ]
+        # The present choice comes first, and then those whose usual lines are the same.
+        alike.sort(key=lambda k: (k != self.optimizer, _lines(k) != optimizer.lines()))
+        for key in alike:
+            named = OPTIMIZERS[key].optimizer.changed(lr=optimizer.lr, **tuning)
+            if named == optimizer.changed() or (named.maths() == optimizer.maths() != ""):
+                return self.changed(optimizer=key, lr=rate, tuning=tuning)
+        # An option that has no knob, such as amsgrad, can still be written as a rule.
+        rule = optimizer.maths() or f"# {type(optimizer).__name__}, as it was given in Python"
+        return self.changed(optimizer="rule", rule=rule, lr=rate, tuning=())
+
+
+def _lines(key: str) -> list[str]:
+    return OPTIMIZERS[key].optimizer.lines()
 
 
 @dataclass(frozen=True, kw_only=True)

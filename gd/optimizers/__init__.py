@@ -1,36 +1,19 @@
-"""The optimizers, and the list of them that links and the sidebar use."""
-
-from typing import NamedTuple
+"""The optimizers: one rule to a file, as its paper writes it."""
 
 from gd.optimizers.adam import Adam, AdamW
 from gd.optimizers.adaptive import Adadelta, Adagrad, RMSprop
 from gd.optimizers.base import Optimizer
+from gd.optimizers.catalogue import GROUPS, OPTIMIZERS, entry_for, suitable
 from gd.optimizers.lbfgs import LBFGS
+from gd.optimizers.lion import Lion
+from gd.optimizers.muon import Muon
+from gd.optimizers.newton import Newton
+from gd.optimizers.own import Rule, as_optimizer
 from gd.optimizers.searches import Backtracking, StepSearch
 from gd.optimizers.sgd import SGD
 
-
-class Entry(NamedTuple):
-    label: str
-    optimizer: Optimizer  # its rate is one that suits a small network
-    colour: str  # the same on every page; from the Okabe-Ito and Tol colour-blind palettes
-
-
-OPTIMIZERS = {
-    "sgd": Entry("Gradient descent (SGD)", SGD(0.3), "#0f82c4"),
-    "momentum": Entry("Momentum", SGD(0.05, momentum=0.9), "#e69f00"),
-    "nesterov": Entry("Nesterov", SGD(0.05, momentum=0.9, nesterov=True), "#d55e00"),
-    "adagrad": Entry("Adagrad", Adagrad(0.2), "#56b4e9"),
-    "rmsprop": Entry("RMSprop", RMSprop(0.005), "#cc79a7"),
-    "adadelta": Entry("Adadelta", Adadelta(3.0), "#999933"),
-    "adam": Entry("Adam", Adam(0.01), "#009e73"),
-    "adamw": Entry("AdamW", AdamW(0.01), "#7766cc"),
-    "search": Entry("Best of eight step sizes", StepSearch(), "#aa4499"),
-    "backtracking": Entry("Backtracking line search", Backtracking(), "#cc6677"),
-    "lbfgs": Entry("L-BFGS", LBFGS(), "#808080"),
-}
-
 __all__ = [
+    "GROUPS",
     "LBFGS",
     "OPTIMIZERS",
     "SGD",
@@ -39,7 +22,14 @@ __all__ = [
     "Adam",
     "AdamW",
     "Backtracking",
+    "Lion",
+    "Muon",
+    "Newton",
     "Optimizer",
     "RMSprop",
+    "Rule",
     "StepSearch",
+    "as_optimizer",
+    "entry_for",
+    "suitable",
 ]

@@ -1,6 +1,6 @@
 """Optimizers that give each parameter its own step size, from its past gradients."""
 
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, ClassVar
 
 import numpy as np
@@ -15,12 +15,14 @@ class Adagrad(Optimizer):
     """Divide by the root of all squared gradients so far, so steps only ever shrink."""
 
     lr: Any = 0.01
+    _: KW_ONLY
     initial_accumulator_value: float = 0.0
     eps: float = 1e-10
     lr_decay: float = 0.0
     weight_decay: float = 0.0
 
     source = "Duchi, Hazan and Singer (2011)"
+    memory_names: ClassVar = {"s": "squares"}
     knobs: ClassVar = {
         "initial_accumulator_value": Knob(
             "First sum", POSITIVE, "Where the sum of squared gradients starts."
@@ -36,11 +38,13 @@ class Adagrad(Optimizer):
         lr = here.lr / (1 + state["t"] * self.lr_decay)
         return -lr * g / (np.sqrt(squares) + self.eps), {"t": state["t"] + 1, "squares": squares}
 
-    def equations(self) -> dict[str, str]:
-        return {
-            "squares": "<squares-> + <g>^2",
-            "move": r"-<lr> \cdot \frac{<g>}{\sqrt{<squares>} + <eps>}",
-        }
+    def lines(self) -> list[str]:
+        so_far = "max(s, s0)" if self.initial_accumulator_value else "s"
+        rate = "lr / (1 + gamma (t - 1))" if self.lr_decay else "lr"
+        return [f"s = {so_far} + g^2", f"theta = theta - {rate} (g / (sqrt(s) + eps))"]
+
+    def constants(self) -> dict[str, float]:
+        return {"s0": self.initial_accumulator_value, "gamma": self.lr_decay, "eps": self.eps}
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -59,6 +63,7 @@ class RMSprop(Optimizer):
     centered: bool = False
 
     source = "Tieleman and Hinton (2012)"
+    memory_names: ClassVar = {"s": "squares", "v": "velocity"}
     knobs: ClassVar = {
         "alpha": Knob("Memory ρ", BELOW_ONE, "How slowly old squared gradients fade."),
         "eps": EPS,
@@ -78,11 +83,17 @@ class RMSprop(Optimizer):
             direction = new["velocity"] = self.momentum * state.get("velocity", 0) + direction
         return -here.lr * direction, new
 
-    def equations(self) -> dict[str, str]:
-        return {
-            "squares": r"<alpha> \cdot <squares-> + (1 - <alpha>) \cdot <g>^2",
-            "move": r"-<lr> \cdot \frac{<g>}{\sqrt{<squares>} + <eps>}",
-        }
+    def lines(self) -> list[str]:
+        lines, spread = ["s = rho s + (1 - rho) g^2"], "s"
+        if self.centered:
+            lines, spread = [*lines, "m = rho m + (1 - rho) g"], "s - m^2"
+        direction = f"g / (sqrt({spread}) + eps)"
+        if self.momentum:
+            return [*lines, f"v = beta v + {direction}", "theta = theta - lr v"]
+        return [*lines, f"theta = theta - lr ({direction})"]
+
+    def constants(self) -> dict[str, float]:
+        return {"rho": self.alpha, "beta": self.momentum, "eps": self.eps}
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -99,6 +110,7 @@ class Adadelta(Optimizer):
     weight_decay: float = 0.0
 
     source = "Zeiler (2012)"
+    memory_names: ClassVar = {"s": "squares", "u": "steps"}
     knobs: ClassVar = {
         "rho": Knob("Memory ρ", BELOW_ONE, "How slowly old gradients and steps fade."),
         "eps": EPS,
@@ -113,10 +125,13 @@ class Adadelta(Optimizer):
         steps = self.rho * state["steps"] + (1 - self.rho) * direction * direction
         return -here.lr * direction, {"squares": squares, "steps": steps, "direction": direction}
 
-    def equations(self) -> dict[str, str]:
-        return {
-            "squares": r"<rho> \cdot <squares-> + (1 - <rho>) \cdot <g>^2",
-            "direction": r"\sqrt{\frac{<steps-> + <eps>}{<squares> + <eps>}} \cdot <g>",
-            "steps": r"<rho> \cdot <steps-> + (1 - <rho>) \cdot <direction>^2",
-            "move": r"-<lr> \cdot <direction>",
-        }
+    def lines(self) -> list[str]:
+        return [
+            "s = rho s + (1 - rho) g^2",
+            "d = sqrt((u + eps) / (s + eps)) g",
+            "u = rho u + (1 - rho) d^2",
+            "theta = theta - lr d",
+        ]
+
+    def constants(self) -> dict[str, float]:
+        return {"rho": self.rho, "eps": self.eps}

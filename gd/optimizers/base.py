@@ -1,12 +1,13 @@
 """What every optimizer is: a rule from a gradient and a memory to a move."""
 
-from dataclasses import dataclass, replace
+import re
+from dataclasses import dataclass, fields, replace
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
 from gd.arrays import Array
-from gd.kinds import POSITIVE, Number, require
+from gd.kinds import POSITIVE, DoesNotApply, Number, require
 from gd.objectives.objective import Batch, Objective
 
 State = dict[str, Any]
@@ -38,6 +39,7 @@ class Knob(NamedTuple):
 
 
 EPS = Knob("ε", Number(0, 1), "A tiny number that keeps the division safe.")
+DECAY = Knob("Weight decay λ", POSITIVE, "How hard each step pulls towards zero.")
 
 
 class Optimizer:
@@ -48,6 +50,7 @@ class Optimizer:
     source: ClassVar[str]
     knobs: ClassVar[dict[str, Knob]] = {}
     searches: ClassVar[bool] = False  # whether it finds its own step size from loss values
+    memory_names: ClassVar[dict[str, str]] = {}  # a letter in its maths -> that key of its state
 
     def start(self, theta: Array) -> State:
         """The memory before the first step."""
@@ -57,17 +60,52 @@ class Optimizer:
         """The move to add to the parameters, and the new memory."""
         raise NotImplementedError
 
+    def lines(self) -> list[str]:
+        """The rule as `gd.Rule` reads it, if it treats each parameter alike and apart."""
+        return []
+
+    def constants(self) -> dict[str, float]:
+        """The numbers that those lines call by name."""
+        return {}
+
+    def maths(self) -> str:
+        """The whole rule as one text, or "" if it cannot be written so.
+
+        The page's equations, a step's arithmetic and exported code are all made from this.
+        """
+        if not (lines := self.lines()):
+            return ""
+        if self.couples_decay:
+            lines = ["g = g + lambda theta", *lines]
+        constants = self.constants() | {"lambda": self.weight_decay}
+        words = re.findall(r"\w+", " ".join(lines))
+        given = [f"{name} = {float(value)!r}" for name, value in constants.items() if name in words]
+        return "\n".join(["; ".join(given), *lines]).strip()
+
     def equations(self) -> dict[str, str]:
-        """The rule in LaTeX, by the quantity that each line gives.
+        """A rule that has no `maths`, in LaTeX, by the quantity that each line gives.
 
         <m> stands for a value after this step and <m-> for the one before, so that a page can
         fill the same lines with symbols or with a run's own numbers.
         """
-        raise NotImplementedError
+        return {}
+
+    def refusal(self, objective: Objective, parameters: int) -> str:
+        """Why it cannot work on this objective, or "" if it can."""
+        return ""
+
+    def require_suits(self, objective: Objective, parameters: int) -> None:
+        if reason := self.refusal(objective, parameters):
+            raise DoesNotApply("optimizer", reason)
+
+    @property
+    def couples_decay(self) -> bool:
+        """Whether weight decay is added to the gradient, and so goes through the rule with it."""
+        return bool(self.weight_decay)
 
     def decayed(self, g: Array, theta: Array) -> Array:
         """The gradient with weight decay: a pull of every parameter towards zero."""
-        return g + self.weight_decay * theta if self.weight_decay else g
+        return g + self.weight_decay * theta if self.couples_decay else g
 
     def stable_rate(self, curvature: float) -> float | None:
         """The largest rate that settles in a bowl this sharp, where theory gives one."""
@@ -79,8 +117,35 @@ class Optimizer:
     def changed(self, **settings: Any) -> Self:
         return replace(self, **settings)  # type: ignore[type-var]
 
+    def __new__(cls, *by_position: Any, **by_name: Any) -> Self:
+        allowed = getattr(cls, "__match_args__", by_position)  # a dataclass lists them here
+        if len(by_position) > len(allowed) and "__dataclass_fields__" in vars(cls):
+            named = [field.name for field in fields(cls) if field.kw_only]  # type: ignore[arg-type]
+            rest = f" Give the rest by name: {'=…, '.join(named)}=…" if named else ""
+            raise TypeError(f"{cls.__name__} takes only {', '.join(allowed)} by position.{rest}")
+        return super().__new__(cls)
+
     def __post_init__(self) -> None:
         require("lr", self.lr, POSITIVE)
         require("weight_decay", self.weight_decay, POSITIVE)
         for name, value in self.settings().items():
             require(name, value, self.knobs[name].allowed)
+
+
+class WithBetas(Optimizer):
+    """An optimizer whose two fading rates are one argument, but two knobs."""
+
+    betas: tuple[Any, Any]
+
+    def settings(self) -> dict[str, float]:
+        if not isinstance(self.betas, tuple | list) or len(self.betas) != 2:
+            raise ValueError("betas must be two numbers, such as (0.9, 0.999).")
+        values = vars(self) | {"beta1": self.betas[0], "beta2": self.betas[1]}
+        return {name: values[name] for name in self.knobs}
+
+    def constants(self) -> dict[str, float]:
+        return self.settings()
+
+    def changed(self, **settings: Any) -> Self:
+        betas = settings.pop("beta1", self.betas[0]), settings.pop("beta2", self.betas[1])
+        return super().changed(**{"betas": betas} | settings)

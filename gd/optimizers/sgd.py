@@ -1,6 +1,6 @@
 """Plain gradient descent, with or without momentum."""
 
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, ClassVar
 
 import numpy as np
@@ -21,11 +21,13 @@ class SGD(Optimizer):
 
     lr: Any = 0.001
     momentum: Any = 0.0
+    _: KW_ONLY
     nesterov: bool = False
     dampening: float = 0.0
     weight_decay: float = 0.0
 
     source = "Cauchy (1847); momentum: Polyak (1964), Nesterov (1983)"
+    memory_names: ClassVar = {"v": "velocity"}
     knobs: ClassVar = {
         "momentum": Knob("Momentum β", Number(0, 1), "How much of its velocity each step keeps.")
     }
@@ -38,14 +40,15 @@ class SGD(Optimizer):
         direction = g + self.momentum * velocity if self.nesterov else velocity
         return -here.lr * direction, {"velocity": velocity}
 
-    def equations(self) -> dict[str, str]:
+    def lines(self) -> list[str]:
         if self.momentum == 0:
-            return {"move": r"-<lr> \cdot <g>"}
-        direction = r"(<g> + <momentum> \cdot <velocity>)" if self.nesterov else "<velocity>"
-        return {
-            "velocity": r"<momentum> \cdot <velocity-> + <g>",
-            "move": rf"-<lr> \cdot {direction}",
-        }
+            return ["theta = theta - lr g"]
+        share = "(1 - tau min(t - 1, 1)) " if self.dampening else ""  # all of the first gradient
+        direction = "(g + beta v)" if self.nesterov else "v"
+        return [f"v = beta v + {share}g", f"theta = theta - lr {direction}"]
+
+    def constants(self) -> dict[str, float]:
+        return {"beta": self.momentum, "tau": self.dampening}
 
     def stable_rate(self, curvature: float) -> float:
         beta = self.momentum
