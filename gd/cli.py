@@ -1,12 +1,17 @@
 """The `gd-lab` command."""
 
 import argparse
+import os
 import socket
 import sys
+from contextlib import suppress
 from pathlib import Path
 
-import psutil
 from streamlit.web import cli
+
+from gd.ui.server import addresses
+
+FIRST_PORT = 8501
 
 
 def app_script() -> Path:
@@ -15,14 +20,12 @@ def app_script() -> Path:
     return top / "gd_lab_app" / "app.py" if (top / "gd_lab_app").is_dir() else top / "app.py"
 
 
-def network_addresses() -> list[str]:
-    """This machine's addresses, read from its interfaces, as a classroom may have no internet."""
-    everything = (address for found in psutil.net_if_addrs().values() for address in found)
-    return [
-        a.address
-        for a in everything
-        if a.family == socket.AF_INET and not a.address.startswith("127.")
-    ]
+def free_port() -> int:
+    """The usual port, or the next that is not in use."""
+    for port in range(FIRST_PORT, FIRST_PORT + 100):
+        with suppress(OSError), socket.create_server(("127.0.0.1", port)):
+            return port
+    return FIRST_PORT
 
 
 def main() -> None:
@@ -38,13 +41,16 @@ def main() -> None:
     )
     parser.add_argument("--server.port", dest="port", type=int, help="the port")
     options, for_streamlit = parser.parse_known_args()
-    # The students' address must be known beforehand. Otherwise Streamlit finds a free port.
-    port = options.port or (8501 if options.classroom else None)
-    flags = ["--server.address=127.0.0.1", *[f"--server.port={port}"] * bool(port)]
+    port = options.port or int(os.environ.get("STREAMLIT_SERVER_PORT", 0)) or free_port()
+    print(f"GD Lab is at http://localhost:{port}", flush=True)
     if options.classroom:
-        links = " or ".join(f"http://{address}:{port}" for address in network_addresses())
+        links = " or ".join(f"http://{address}:{port}" for address in addresses.network_addresses())
         print(f"Students open {links}" if links else "This machine is on no network.", flush=True)
-        # Streamlit's own greeting would ask a site on the internet for this machine's address.
-        flags += ["--server.address=0.0.0.0", "--logger.hideWelcomeMessage=true"]
+    flags = [
+        f"--server.port={port}",
+        f"--server.address={'0.0.0.0' if options.classroom else '127.0.0.1'}",
+        # Or a web page could point its own name at this machine, and use the app from there.
+        *(f"--server.allowedHosts={name}" for name in addresses.own_names()),
+    ]
     sys.argv = ["streamlit", "run", str(app_script()), *flags, *for_streamlit]
     cli.main(prog_name="gd-lab")

@@ -3,9 +3,9 @@ import streamlit as st
 from gd.experiments.gradients.experiment import EXAMPLES, GradientsExperiment
 from gd.ui.views.gradients import line, parts
 from gd.ui.views.gradients.scene import gradients_scene
-from gd.ui.widgets import shell, stage
-from gd.ui.widgets.header import header
-from gd.ui.widgets.lab import Lab
+from gd.ui.widgets import stage
+from gd.ui.widgets.header import header, room_for_header
+from gd.ui.widgets.lab_page import lab_page
 from gd.ui.widgets.parts import part_picker
 
 PARTS = {
@@ -15,14 +15,13 @@ PARTS = {
     "line": line.line_part,
 }
 
-with shell.page("Gradients"):
-    lab = Lab(GradientsExperiment)
+with lab_page(GradientsExperiment) as lab:
     with st.sidebar:
         parts.controls(lab)
-    header(lab, EXAMPLES)
+    with room_for_header():
+        header(lab, EXAMPLES)
     part_picker(lab)
 
     scene = gradients_scene(lab.job)
     stage.play(lab, scene)
     PARTS[lab.experiment.part](lab, scene)
-    lab.keep_training(st.empty())

@@ -5,15 +5,15 @@ from gd.charts.race_scene import race_scene
 from gd.experiments import SurfaceExperiment, presets
 from gd.ui.server.scenes import scene_of
 from gd.ui.views.optimizers import arithmetic, race
-from gd.ui.widgets import rates, shell, show, sidebar, stage
+from gd.ui.widgets import rates, show, stage
 from gd.ui.widgets.header import header, room_for_header
-from gd.ui.widgets.lab import Lab
+from gd.ui.widgets.lab_page import lab_page
+from gd.ui.widgets.optimizer_controls import optimizer_controls, optimizer_settings
 
-with shell.page("Optimizers"):
-    lab = Lab(SurfaceExperiment)
+with lab_page(SurfaceExperiment) as lab:
     with st.sidebar:
         race.surface_controls(lab)
-        sidebar.optimizer_controls(lab)
+        optimizer_controls(lab)
     top = room_for_header()
 
     scene = scene_of(lab.job)
@@ -43,11 +43,11 @@ with shell.page("Optimizers"):
 
     with st.sidebar:
         race.rival_controls(lab)
-        sidebar.optimizer_settings(lab)
+        optimizer_settings(lab)
         race.surface_settings(lab)
     with top:
         header(lab, presets.SURFACES)
-    progress = stage.verdict(lab)
+    stage.verdict(lab)
     race.results(lab)
     stage.deeper(
         lab,
@@ -56,4 +56,3 @@ with shell.page("Optimizers"):
             "Rate against momentum": lambda: rates.momentum_view(lab),
         },
     )
-    lab.keep_training(progress)

@@ -3,15 +3,15 @@ import streamlit as st
 from gd.experiments import RegressionExperiment, presets
 from gd.ui.server.scenes import scene_of
 from gd.ui.views.regression import model
-from gd.ui.widgets import data_controls, rates, shell, show, sidebar, stage
+from gd.ui.widgets import data_controls, rates, show, stage
 from gd.ui.widgets.header import header, room_for_header
-from gd.ui.widgets.lab import Lab
+from gd.ui.widgets.lab_page import lab_page
+from gd.ui.widgets.optimizer_controls import optimizer_controls, optimizer_settings
 
-with shell.page("Regression"):
-    lab = Lab(RegressionExperiment)
+with lab_page(RegressionExperiment) as lab:
     with st.sidebar:
         data_controls.dataset_controls(lab)
-        sidebar.optimizer_controls(lab)
+        optimizer_controls(lab)
     top = room_for_header()
 
     scene = scene_of(lab.job)
@@ -26,13 +26,12 @@ with shell.page("Regression"):
         stage.loss_chart(lab, scene, log_by_default=False)
 
     with st.sidebar:
-        sidebar.optimizer_settings(lab)
+        optimizer_settings(lab)
         model.model_settings(lab)
         data_controls.data_settings(lab)
     with top:
         header(lab, presets.REGRESSION)
-    progress = stage.verdict(lab)
+    stage.verdict(lab)
     model.coefficients(lab)
     stage.deeper(lab, {"Find the rate": lambda: rates.rate_view(lab)})
     data_controls.data_notes(lab, scene.note)
-    lab.keep_training(progress)

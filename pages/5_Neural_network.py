@@ -4,19 +4,19 @@ from gd.charts.film import SceneOptions
 from gd.experiments import NetworkExperiment, presets
 from gd.ui.server.scenes import scene_of
 from gd.ui.views.network import compare, digits, inside, settings
-from gd.ui.widgets import data_controls, rates, shell, show, sidebar, stage
+from gd.ui.widgets import data_controls, rates, show, stage
 from gd.ui.widgets.controls import view_toggle
 from gd.ui.widgets.header import header, room_for_header
-from gd.ui.widgets.lab import Lab
+from gd.ui.widgets.lab_page import lab_page
+from gd.ui.widgets.optimizer_controls import optimizer_controls, optimizer_settings
 
-with shell.page("Neural_network"):
-    lab = Lab(NetworkExperiment)
+with lab_page(NetworkExperiment) as lab:
     with st.sidebar:
         data_controls.dataset_controls(lab)
-        sidebar.optimizer_controls(lab)
+        optimizer_controls(lab)
     top = room_for_header()
 
-    scene = scene_of(lab.job, SceneOptions(st.session_state.get("with_validation", True)))
+    scene = scene_of(lab.job, SceneOptions(lab.view("with_validation") != "False"))
     paused = stage.play(lab, scene, report=True)
     data, diagram, loss = st.columns([10, 9, 8])
     with data:
@@ -25,6 +25,7 @@ with shell.page("Neural_network"):
         show.chart(scene.figures[1])
         if lab.result.problem.validation and scene.has_points:
             view_toggle(
+                lab,
                 "Show validation points",
                 "with_validation",
                 True,
@@ -35,11 +36,11 @@ with shell.page("Neural_network"):
 
     with st.sidebar:
         settings.network_settings(lab)
-        sidebar.optimizer_settings(lab)
+        optimizer_settings(lab)
         data_controls.data_settings(lab)
     with top:
         header(lab, presets.NETWORKS)
-    progress = stage.verdict(lab)
+    stage.verdict(lab)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         compare.pin_buttons(lab, scene)
         settings.go_on(lab, None if paused is None else int(scene.frames[paused]))
@@ -58,4 +59,3 @@ with shell.page("Neural_network"):
         views = {"The digits": lambda: digits.digits_view(lab, paused)} | views
     stage.deeper(lab, views)
     data_controls.data_notes(lab, scene.note)
-    lab.keep_training(progress)

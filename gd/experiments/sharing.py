@@ -1,7 +1,9 @@
 """An experiment as a link and as a file. Both carry a format version and every setting."""
 
+import base64
 import json
-from collections.abc import Mapping
+import zlib
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from gd.experiments.settings import Settings
@@ -10,6 +12,8 @@ from gd.kinds import SettingError
 VERSION = 1
 MAX_FILE_BYTES = 1_000_000
 MOST_COMPLAINTS = 8
+# What a link may say about the page and the visitor. None of it changes the run.
+BESIDE_THE_SETTINGS = {"v", "auto", "kept", "columns", "present", "view", "room"}
 
 
 class Loaded(NamedTuple):
@@ -17,18 +21,47 @@ class Loaded(NamedTuple):
     complaints: list[str]  # one for each that was left out
 
 
-def to_query(experiment: Settings) -> dict[str, str]:
-    """Stable keys and values; never labels, and never data."""
+def to_query(experiment: Settings[Any], asked: Settings[Any] | None = None) -> dict[str, str]:
+    """Stable keys and values; never labels, and never data.
+
+    Given the settings that were `asked` for, it also says which values were chosen for them.
+    """
+    automatic = [k for k, v in vars(asked or experiment).items() if v != getattr(experiment, k)]
+    return spelled(type(experiment), vars(experiment), automatic)
+
+
+def spelled(
+    kind: type[Settings[Any]], values: Mapping[str, Any], automatic: Sequence[str] = ()
+) -> dict[str, str]:
     query = {"v": str(VERSION)}
-    for key, declared in experiment.declared().items():
-        if (value := getattr(experiment, key)) is not None:
+    for key, declared in kind.declared().items():
+        if (value := values.get(key)) is not None:
             query[key] = declared.kind.text(value)
-    return query
+    return query | ({"auto": ",".join(automatic)} if automatic else {})
 
 
-def from_query(kind: type[Settings], query: Mapping[str, Any]) -> Loaded:
+def packed(query: Mapping[str, str]) -> dict[str, str]:
+    """The same query in one key, for a link that would be too long."""
+    squeezed = zlib.compress(json.dumps(query, ensure_ascii=False).encode(errors="replace"), 9)
+    return {"v": str(VERSION), "z": base64.urlsafe_b64encode(squeezed).decode().rstrip("=")}
+
+
+def unpacked(query: Mapping[str, Any]) -> dict[str, Any]:
+    if "z" not in query:
+        return dict(query)
+    try:
+        squeezed = base64.urlsafe_b64decode(f"{query['z']}==")
+        inner = json.loads(zlib.decompressobj().decompress(squeezed, MAX_FILE_BYTES))
+        return {**inner, **{key: value for key, value in query.items() if key != "z"}}
+    except (ValueError, TypeError, RecursionError, zlib.error):
+        return dict(query)  # `from_query` says so
+
+
+def from_query(kind: type[Settings[Any]], query: Mapping[str, Any]) -> Loaded:
     """Take what is good, and name what is not. A link may give only some of the keys."""
-    loaded = Loaded({}, [])
+    loaded, query = Loaded({}, []), unpacked(query)
+    if query.pop("z", None) is not None:
+        loaded.complaints.append("This link was cut short or changed, and cannot be read.")
     if str(query.get("v", VERSION)) != str(VERSION):
         loaded.complaints.append(
             f"This is format {str(query['v'])[:20]}, and this version of GD Lab knows format "
@@ -36,21 +69,33 @@ def from_query(kind: type[Settings], query: Mapping[str, Any]) -> Loaded:
         )
     for key, value in query.items():
         try:
-            if key != "v":
+            if key not in BESIDE_THE_SETTINGS:
                 loaded.values[key] = kind.check(key, value)
         except SettingError as error:
             if len(loaded.complaints) < MOST_COMPLAINTS:
-                loaded.complaints.append(str(error))
+                loaded.complaints.append(left_out(kind, error, value))
     return loaded
 
 
-def to_json(experiment: Settings) -> str:
-    saved = {"format": "gd-lab", "version": VERSION, "page": experiment.page}
-    return json.dumps(saved | {"settings": vars(experiment)}, indent=2, ensure_ascii=False) + "\n"
+def left_out(kind: type[Settings[Any]], error: SettingError, value: Any) -> str:
+    """Why a value from outside was not used, by its control's name and by its key."""
+    if (declared := kind.declared().get(error.key)) is None:
+        return str(error)
+    text = value if isinstance(value, str) or error.rule else declared.kind.text(value)
+    shown = f"{error.key}={str(text)[:40]}" + "…" * (len(str(text)) > 40)
+    reason = f"It {error.rule.removeprefix('it ')}." if error.rule else error
+    return f"{declared.label} ({shown}) was left out. {reason}"
 
 
-def from_json(data: str | bytes) -> tuple[type[Settings], Loaded]:
-    """The kind of experiment in a saved file, and its settings."""
+def to_json(experiment: Settings[Any], automatic: str = "") -> str:
+    """`automatic` is as a link's `auto`."""
+    saved: dict[str, Any] = {"format": "gd-lab", "version": VERSION, "page": experiment.page}
+    saved |= {"settings": vars(experiment)} | ({"auto": automatic} if automatic else {})
+    return json.dumps(saved, indent=2, ensure_ascii=False) + "\n"
+
+
+def from_json(data: str | bytes) -> tuple[type[Settings[Any]], dict[str, Any]]:
+    """The kind of experiment in a saved file, and its settings as a link's query."""
     if len(data) > MAX_FILE_BYTES:
         raise ValueError("This is not a saved experiment: those are under 1 MB.")
     try:
@@ -62,12 +107,13 @@ def from_json(data: str | bytes) -> tuple[type[Settings], Loaded]:
     kind, settings = Settings.by_page.get(str(saved.get("page"))), saved.get("settings")
     if kind is None or not isinstance(settings, dict):
         raise ValueError("This saved experiment has no settings, or names no known page.")
-    return kind, from_query(kind, settings | {"v": saved.get("version")})
+    return kind, settings | {"v": saved.get("version"), "auto": saved.get("auto", "")}
 
 
 def load_experiment(data: str | bytes) -> Any:
     """The experiment in a saved file's text. Anything wrong with it is an error."""
-    kind, (values, complaints) = from_json(data)
+    kind, query = from_json(data)
+    values, complaints = from_query(kind, query)
     if complaints:
         raise ValueError(" ".join(complaints))
     return kind(**values)

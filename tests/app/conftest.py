@@ -60,4 +60,4 @@ def healthy():
 @pytest.fixture
 def shown():
     """The result that a page is showing."""
-    return lambda app, page: app.session_state["choices"][page].job.result
+    return lambda app, page: app.session_state["visitor"].jobs[page].result

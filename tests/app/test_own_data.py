@@ -7,9 +7,8 @@ TABLE = b"Sales report\n\ncost;sold\n1,5;10\n2,5;8\n3,5;6\n4,5;4\n5,5;?\n"
 
 
 def upload(app, data, name="mine.csv"):
-    if not app.file_uploader or all(box.key != "upload" for box in app.file_uploader):
-        app.selectbox("dataset").set_value("upload").run()
-    return app.file_uploader("upload").set_value((name, data, "text/csv")).run()
+    app.selectbox("dataset").set_value("upload").run()
+    return app.sidebar.file_uploader[0].set_value((name, data, "text/csv")).run()
 
 
 def test_an_upload_is_fitted_and_survives_a_page_switch(visit, healthy, shown):
@@ -27,9 +26,9 @@ def test_a_link_names_the_file_but_no_other_visitor_gets_it(visit, healthy, show
         key: value if isinstance(value, str) else value[0]
         for key, value in owner.query_params.items()
     }
-    stranger = healthy(visit("Regression", **link))
+    stranger = visit("Regression", **link)
     assert "mine.csv" in stranger.info[0].value
-    assert shown(stranger, "Regression").experiment.dataset == "penguins"
+    assert not stranger.get("vega_lite_chart") and not stranger.code
     assert all(job.source is None for job in jobs._shared.values())
     assert (
         shown(upload(stranger, TABLE), "Regression").experiment
@@ -47,10 +46,10 @@ def test_a_link_names_the_file_but_no_other_visitor_gets_it(visit, healthy, show
         (b"a,b\n1.5,cat\n2.7,cat\n0.2,cat\n", "single class"),
     ],
 )
-def test_a_useless_file_is_explained_and_the_previous_one_stays(data, cause, visit, healthy, shown):
-    app = healthy(upload(upload(visit("Regression"), TABLE), data, "other.csv"))
-    assert cause in app.error[0].value
-    assert shown(app, "Regression").experiment.file == "mine.csv"
+def test_a_useless_file_is_explained_and_no_results_stand_under_its_name(data, cause, visit):
+    app = upload(upload(visit("Regression"), TABLE), data)
+    assert cause in [*app.error, *app.warning][0].value
+    assert not app.get("vega_lite_chart") and not app.exception
 
 
 def test_the_visitor_settles_an_ambiguity(visit, healthy, shown):

@@ -59,23 +59,9 @@ def test_a_diverged_run_says_so_and_its_fix_works(visit, healthy, shown):
 
 def test_another_optimizer_brings_its_own_rate(visit, shown):
     app = visit("Neural_network").number_input("lr").set_value(0.0139).run()
-    assert app.select_slider("lr_slider").value == 0.0139
     app.selectbox("optimizer").set_value("adadelta").run()
     assert shown(app, "Neural_network").experiment.lr == OPTIMIZERS["adadelta"].optimizer.lr
-
-
-def test_choices_survive_a_page_switch(visit, shown):
-    app = visit("Regression").selectbox("dataset").set_value("circles").run()
-    app.selectbox("optimizer").set_value("rmsprop").run().number_input("lr").set_value(0.0139).run()
-    app.query_params.clear()  # as a link between pages does
-    experiment = shown(
-        app.switch_page(PAGES["Neural_network"].script).run(), "Neural_network"
-    ).experiment
-    assert (experiment.dataset, experiment.optimizer, experiment.lr) == (
-        "circles",
-        "rmsprop",
-        0.0139,
-    )
+    assert app.selectbox("optimizer").set_value("adam").run().number_input("lr").value == 0.0139
 
 
 @pytest.mark.parametrize("page", EXAMPLES)
@@ -97,7 +83,7 @@ def test_after_a_full_link_open_choices_follow_again(visit, shown):
 def test_a_links_bad_values_are_named_and_the_rest_loads(visit, healthy, shown):
     app = healthy(visit("Neural_network", dataset="xor", lr="fast", hidden="4,4", epochs=900_000))
     messages = " ".join(warning.value for warning in app.warning)
-    assert "lr = 'fast'" in messages
+    assert "Learning rate (lr=fast)" in messages
     assert "work limit" in messages
     experiment = shown(app, "Neural_network").experiment
     assert (experiment.dataset, experiment.hidden) == ("xor", (4, 4))
@@ -143,8 +129,8 @@ def test_a_long_run_arrives_whole(visit, healthy, shown):
 def test_every_deeper_view(page, query, visit, healthy):
     app = visit(page, **query)
     charts = len(app.get("vega_lite_chart"))
-    for view in app.segmented_control(f"deeper_{page}").options:
-        app.segmented_control(f"deeper_{page}").set_value(view).run()
+    for view in app.segmented_control("deeper").options:
+        app.segmented_control("deeper").set_value(view).run()
         assert not healthy(app).error
         assert len(app.get("vega_lite_chart")) > charts
 
@@ -153,11 +139,11 @@ def test_presenter_view_hides_all_but_the_chosen_controls(visit, healthy):
     app = healthy(visit("Neural_network", present="activation"))
     assert [box.label for box in app.sidebar.selectbox] == ["Activation"]
     assert not app.sidebar.number_input
-    assert app.toggle("presenter").set_value(False).run().sidebar.number_input
+    assert app.toggle("presenter_True").set_value(False).run().sidebar.number_input
 
 
 def test_a_saved_experiment_opens_on_its_own_page(visit, shown):
     saved = shown(visit("Neural_network", dataset="xor", seed=4), "Neural_network").experiment
     app = visit("Regression")
-    app.file_uploader("saved").upload("experiment.json", to_json(saved).encode()).run()
+    app.file_uploader[-1].upload("experiment.json", to_json(saved).encode()).run()
     assert shown(app, "Neural_network").experiment == saved

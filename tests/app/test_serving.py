@@ -104,7 +104,7 @@ def test_the_cache_is_bounded_in_bytes():
     for seed in range(5):
         job = jobs.job_for(gd.NetworkExperiment(seed=seed, hidden=(128, 128), epochs=12))
         job.advance(60)
-        jobs.share(job)
+        job.share()
     assert 0 < sum(job.result.run.path.nbytes for job in jobs._shared.values()) <= jobs.CACHE_BYTES
     assert gd.NetworkExperiment(seed=0, hidden=(128, 128), epochs=12) not in jobs._shared
 
@@ -166,7 +166,7 @@ def test_a_region_is_traced_again_only_once_it_has_visibly_moved():
 @pytest.mark.parametrize(("flags", "address"), [([], "127.0.0.1"), (["--classroom"], "0.0.0.0")])
 def test_the_command_opens_to_the_room_only_when_asked(flags, address, monkeypatch, capsys):
     monkeypatch.setattr(cli.cli, "main", lambda **_: None)
-    monkeypatch.setattr(cli, "network_addresses", lambda: ["192.0.2.7"])
+    monkeypatch.setattr(cli.addresses, "network_addresses", lambda: ["192.0.2.7"])
     monkeypatch.setattr(
         sys, "argv", ["gd-lab", *flags, "--server.port", "9", "--theme.base", "dark"]
     )

@@ -10,7 +10,7 @@ import pytest
 from benchmarks import harness
 
 NAMES = ("chromium", "chromium-browser", "google-chrome")
-PATIENCE = 60  # seconds
+PATIENCE = int(os.environ.get("GD_PATIENCE", 60))  # seconds
 
 
 @pytest.fixture(scope="session")
@@ -49,6 +49,8 @@ def installed_server(chromium, tmp_path):
 # Between the slices of a long run the script stops for a moment, but its progress bar stays.
 ARRIVED = """() => document.querySelector('[data-test-script-state=notRunning]')
     && !document.querySelector('[data-stale=true], [data-testid=stProgress]')"""
+DRAWN = """() => [...document.querySelectorAll('[data-testid=stVegaLiteChart]')]
+    .every(chart => chart.querySelector('svg.marks') || !chart.checkVisibility())"""
 
 
 @pytest.fixture
@@ -82,17 +84,19 @@ def open_page(chromium, settle):
         faults.append(f"asked for {route.request.url}")
         route.abort()
 
-    def open_page(address, **options):
+    def open_page(address, script="", **options):
         contexts.append(
             chromium.new_context(**{"viewport": {"width": 1366, "height": 768}} | options)
         )
         page = contexts[-1].new_page()
         page.set_default_timeout(1000 * PATIENCE)
-        page.route(lambda url: urlsplit(url).hostname != "127.0.0.1", block)
+        page.route(lambda url: not (urlsplit(url).hostname or "127.").startswith("127."), block)
         page.on("pageerror", lambda error: faults.append(str(error)))
+        page.add_init_script(script)
         page.goto(address)
-        page.locator("[data-testid=stVegaLiteChart] svg.marks").first.wait_for()
+        page.locator(".st-key-receipt").wait_for(state="attached")  # a page's last element
         settle(page)
+        page.wait_for_function(DRAWN)
         return page
 
     yield open_page

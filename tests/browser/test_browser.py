@@ -115,11 +115,11 @@ def test_each_pages_link_gives_the_same_numbers_in_a_fresh_browser(
         link = page.get_by_test_id("stCode").inner_text()
         page.keyboard.press("Escape")
         assert link.startswith(f"{server}/{name}?v=1&")
-        assert parse_qs(urlsplit(link).query) == parse_qs(urlsplit(page.url).query)
+        assert parse_qs(urlsplit(link).query) == parse_qs(page.url.split("?")[1].split("&kept=")[0])
         assert scrub_to_end(open_page(link.replace(server, cold_server))) == scrub_to_end(page)
 
 
-def test_an_uploads_names_show_as_text(server, open_page, new_run):
+def test_an_uploads_names_show_as_text(server, open_page, settle):
     name = "**a** :smile: www.x.test [b](c) <i>d.e</i>"
     page = open_page(f"{server}/Regression?dataset=upload")
     file = {
@@ -127,9 +127,9 @@ def test_an_uploads_names_show_as_text(server, open_page, new_run):
         "mimeType": "text/csv",
         "buffer": f"{name};y\n1,5;2\n2,5;4\n4;7\n".encode(),
     }
-    with new_run(page):
-        page.get_by_test_id("stSidebar").locator("input[type=file]").set_input_files(file)
+    page.get_by_test_id("stSidebar").locator("input[type=file]").set_input_files(file)
     expect(page.locator(CHART).first).to_contain_text(name)
+    settle(page)
     table = page.get_by_test_id("stTable").last
     expect(table).to_contain_text("smile")
     assert name in table.inner_text().replace("\u2060", "")

@@ -113,6 +113,15 @@ class Job(Footage[Result_co]):
             self._by_frame.pop(name, None)
         return np.array([known[step] for step in steps.tolist()])
 
+    def share(self) -> None:
+        """Enter the job in the cache at its present size."""
+        if self.source is None:
+            fits = self.nbytes < CACHE_BYTES / 2
+            with _shared_lock:
+                _shared.pop(self.asked, None)
+                if fits:
+                    _shared[self.asked] = self
+
     @property
     def nbytes(self) -> int:
         with self.lock:
@@ -135,15 +144,5 @@ def job_for(asked: Settings[Result_co], source: Source | None = None) -> Job[Res
         job = _shared.get(asked) if source is None else None
     if job is None:
         job = Job(asked, source)
-        share(job)
+        job.share()
     return job
-
-
-def share(job: Job) -> None:
-    """Enter a job in the cache at its present size."""
-    if job.source is None:
-        fits = job.nbytes < CACHE_BYTES / 2
-        with _shared_lock:
-            _shared.pop(job.asked, None)
-            if fits:
-                _shared[job.asked] = job

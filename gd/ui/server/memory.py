@@ -14,13 +14,14 @@ M_ARENA_MAX = -8  # from malloc.h
 
 _last_collection = _last_thaw = 0.0
 
-# One visitor's matrix must not take both cores from the others. The number of threads also
-# changes the round-off, so it is set before the first run.
-threadpool_limits(1)
 
-# Every script run is a new thread, and glibc would let each hoard freed memory in its own arena.
-if platform.libc_ver()[0] == "glibc":
-    ctypes.CDLL(None).mallopt(M_ARENA_MAX, 1)
+@cache
+def prepare_process() -> None:
+    """Call before the first run: the number of threads also changes the round-off."""
+    threadpool_limits(1)  # one visitor's matrix must not take both cores from the others
+    # Every script run is a new thread, and glibc would let each hoard freed memory in an arena.
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).mallopt(M_ARENA_MAX, 1)
 
 
 def tidy_up(page: str) -> None:

@@ -73,7 +73,7 @@ class Helper:
         # A helper that has died is left alone, and replaced after the idle time.
         with contextlib.suppress(BrokenExecutor), TURNS.aside():
             try:
-                job.adopt(self._pool.submit(_work_on, job.result.experiment).result())
+                job.adopt(self._pool.submit(_work_on, job.asked).result())
                 self._last_used = time.monotonic()
             finally:
                 self._seats.release()

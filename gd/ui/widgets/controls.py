@@ -1,5 +1,6 @@
 """Widgets made from an experiment's own declarations, so each has its label, range and help."""
 
+import math
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
@@ -8,35 +9,36 @@ import streamlit as st
 
 from gd.kinds import Choice, Flag, Number, Several
 from gd.ui.widgets import show
-from gd.ui.widgets.lab import Lab
-
-
-def widget(
-    draw: Callable[..., Any],
-    label: str,
-    key: str,
-    value: Any,
-    on_change: Callable[[Any], object],
-    **options: Any,
-) -> None:
-    """A widget that shows `value` and reports a change. It holds no state of its own."""
-    st.session_state[key] = value
-    draw(label, key=key, on_change=lambda: on_change(st.session_state[key]), **options)
+from gd.ui.widgets.binding import widget
+from gd.ui.widgets.lab import Panel
 
 
 def named_by(labels: Mapping[str, str]) -> Callable[[str], str]:
     return lambda key: labels.get(key, key)
 
 
-def offered(key: str) -> bool:
-    """A presenter sees only the controls that they picked."""
-    st.session_state.setdefault("controls", set()).add(key)
-    return not show.presenting() or key in st.session_state["presented"]
+def offered(lab: Panel, key: str) -> bool:
+    """A setting with no effect has no control, and a presenter sees only those she picked."""
+    if not lab.matters(key):
+        return False
+    lab.offered.append(key)
+    presented = lab.visitor.state.presented
+    return presented is None or key in presented
+
+
+def remark(lab: Panel, key: str) -> None:
+    """Call under a setting's control: it says there why its value is refused, or waits."""
+    if key in lab.refusals:
+        show.problem(lab.refusals[key])
+    elif key in lab.waiting:
+        reason = lab.waiting[key].partition("\n")[0]
+        st.caption(show.plain(f"What you set is kept for when it fits. {reason}"))
 
 
 @contextmanager
 def fold(title: str, expanded: bool = False) -> Iterator[None]:
-    with st.container() if show.presenting() else st.expander(title, expanded):
+    """Its key keeps it open when the controls above it come and go."""
+    with st.container() if show.presenting() else st.expander(title, expanded, key=f"fold {title}"):
         yield
 
 
@@ -45,48 +47,82 @@ def number_options(allowed: Number) -> dict[str, Any]:
     return {"step": 1} if allowed.whole else {"format": "%g", "step": 0.01}
 
 
+def typed_number(
+    label: str, key: str, value: Any, on_change: Callable[[str | None], object], **options: Any
+) -> None:
+    """A box for a number that spans decades, where a fixed step up or down makes no sense."""
+
+    def changed(text: str) -> None:
+        st.session_state[f"typed {key}"] = text
+        on_change(text.strip() or None)
+
+    widget(st.text_input, label, key, _as_typed(key, value), changed, **options)
+
+
+def _as_typed(key: str, value: Any) -> str:
+    """Numbers as text: in the visitor's own spelling, if that is what they were read from."""
+    if isinstance(value, str):
+        return value
+    numbers = value if isinstance(value, tuple) else () if value is None else (value,)
+    typed = st.session_state.get(f"typed {key}", "")
+    try:
+        if typed and Several(Number(), len(numbers)).parse(typed) == numbers:
+            return typed
+    except ValueError:
+        pass
+    return ", ".join(f"{number:.10g}" for number in numbers)
+
+
 def control(
-    lab: Lab,
+    lab: Panel,
     key: str,
-    among: Mapping[str, str] | Iterable[str] | None = None,
+    among: Mapping[Any, str] | Iterable[str] | None = None,
     slider: tuple[Any, Any, Any] | None = None,
     **options: Any,
 ) -> None:
     """The control for one setting. `among` narrows its choices; `slider` is (low, high, step)."""
-    if not offered(key):
+    if not offered(lab, key):
         return
-    _, kind, label, help = lab.kind.declared()[key][:4]
-    value = lab.value(key)
+    declared, value = lab.kind.declared()[key], lab.value(key)
+    kind, label, options = declared.kind, declared.label, {"help": declared.help} | options
     item = kind.item if isinstance(kind, Several) else kind
-    draw: Callable[..., Any]
+
+    def choose(new: Any) -> None:
+        lab.choose(**{key: new})
+
     if among is not None or isinstance(item, Choice):
         names = item.labels if isinstance(item, Choice) else {}
-        names = (
-            among
-            if isinstance(among, Mapping)
-            else {k: names.get(k, k) for k in (names if among is None else among)}
-        )
-        options |= {"options": list(names), "format_func": named_by(names)}
+        if not isinstance(among, Mapping):
+            among = {k: names.get(k, k) for k in (names if among is None else among)}
+        options |= {"options": list(among), "format_func": named_by(among)}
         if isinstance(kind, Several):
-            draw, value = st.multiselect, [chosen for chosen in value if chosen in names]
+            chosen = [each for each in value or () if each in among]
+            widget(st.multiselect, label, key, chosen, choose, **options)
         else:
-            draw, value = st.selectbox, value if value in names else None
+            widget(st.selectbox, label, key, value if value in among else None, choose, **options)
     elif isinstance(kind, Flag):
-        draw = st.toggle
-    elif isinstance(kind, Number) and slider:
+        widget(st.toggle, label, key, value, choose, **options)
+    elif isinstance(kind, Number) and slider and value is not None:
         low, high, step = slider
-        draw = st.slider
         options |= {"min_value": min(low, value), "max_value": max(high, value), "step": step}
-    elif isinstance(kind, Number):
-        draw, options = st.number_input, number_options(kind) | options
+        widget(st.slider, label, key, value, choose, **options)
+    elif isinstance(kind, Number) and (kind.whole or "step" in options or _spans_little(kind)):
+        widget(st.number_input, label, key, value, choose, **number_options(kind) | options)
+    elif isinstance(item, Number):
+        # An empty list of layers is a choice. Any other empty box is automatic.
+        empty = () if isinstance(kind, Several) and item.whole else None
+        typed_number(label, key, value, lambda text: choose(text or empty), **options)
     else:
-        draw = st.text_input
-        value = value if isinstance(value, str) else ", ".join(f"{number:.10g}" for number in value)
-    widget(
-        draw, label, key, value, lambda new: lab.choices.choose(**{key: new}), help=help, **options
-    )
+        widget(st.text_input, label, key, value or "", choose, **options)
+    remark(lab, key)
 
 
-def view_toggle(label: str, key: str, default: bool, help: str) -> bool:
+def _spans_little(allowed: Number) -> bool:
+    return math.isfinite(allowed.high) and not 0 < allowed.low < 1e-3
+
+
+def view_toggle(lab: Panel, label: str, key: str, default: bool, help: str) -> bool:
     """A switch for how a run is shown. It is no part of the experiment."""
-    return st.toggle(label, default, key=key, help=help, persist_state="session")
+    is_on = lab.view(key, str(default)) == "True"
+    widget(st.toggle, label, key, is_on, lambda on: lab.show(**{key: str(on)}), help=help)
+    return is_on

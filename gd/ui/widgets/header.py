@@ -1,18 +1,19 @@
-"""The top of a lab page: its title, worked examples, and ways to share and take home."""
+"""The top of a lab page: its title, worked examples, ways to share, and what went wrong."""
 
 from collections.abc import Mapping
 from typing import Any
 
 import streamlit as st
 
-from gd.experiments import Experiment, Fit, exports
-from gd.experiments.sharing import from_json, to_json
-from gd.ui.session.choices import Choices
+from gd.ui.session.events import Complain, Load, Present
 from gd.ui.widgets import show
-from gd.ui.widgets.controls import widget
 from gd.ui.widgets.data_controls import upload_questions
-from gd.ui.widgets.lab import Lab
+from gd.ui.widgets.lab import Lab, Panel
+from gd.ui.widgets.share import share
 from gd.ui.widgets.shell import FIRST_PRESENTED, PAGES
+from gd.ui.widgets.visitor import visitor
+
+ABOUT_THE_FILE = ("file", "digest", "reading")
 
 
 def room_for_header() -> Any:
@@ -20,109 +21,125 @@ def room_for_header() -> Any:
     return st.container(key="header")
 
 
-def header(lab: Lab, examples: Mapping[str, Mapping[str, Any]]) -> None:
+def header(lab: Panel, examples: Mapping[str, Mapping[str, Any]]) -> None:
     """Call after the sidebar is drawn, so that the presenter can pick among its controls."""
     with st.container(horizontal=True, vertical_alignment="center"):
         st.title(PAGES[lab.kind.page].title, anchor=False, width="stretch")
-        menu = st.popover(
-            "Examples", icon=":material/auto_stories:", key=f"examples_{lab.job.name}"
-        )
-        for label, values in examples.items():
-            menu.button(
-                label,
-                type="tertiary",
-                on_click=lab.choices.load,
-                args=[values],
-                help="Load these settings.",
-            )
+        if examples:
+            _examples(lab, examples)
         with st.popover("Share", icon=":material/share:"):
-            _share(lab)
+            share(lab)
         with st.popover("Present", icon=":material/present_to_all:"):
             _present(lab)
     if other := st.session_state.pop("open_page", None):
         st.switch_page(PAGES[other].script)
     with st.container():  # always there, so that a message does not rebuild the charts below it
-        lab.report()
+        complaints(lab.kind.page)
+        _refusals(lab)
         if "dataset" in lab.kind.declared():
             upload_questions(lab)
+    if not show.presenting():
+        with st.sidebar:
+            _what_is_set(lab)
 
 
-def _share(lab: Lab) -> None:
-    st.caption("This link gives the same run, number for number. It never holds your data.")
-    st.code(lab.link(), language=None, width=440)
-    experiment, result = lab.experiment, lab.result
-    files: dict[str, Any] = {"experiment.json": lambda: to_json(experiment)}
-    if isinstance(experiment, Experiment):
-        files["run.py"] = lambda: exports.script(experiment)
-        files["history.csv"] = lambda: exports.to_csv(result.history())
-        files["weights.json"] = lambda: exports.weights_json(result)
-    if isinstance(result, Fit):
-        files["predictions.csv"] = lambda: exports.to_csv(result.predictions())
-    with st.container(horizontal=True, width=440):
-        for name, make in files.items():
-            label, help = DOWNLOADS[name]
-            st.download_button(
-                label,
-                make,
-                name,
-                help=help,
-                icon=":material/download:",
-                on_click="ignore",
-                disabled=not lab.job.done,
-            )
-
-    def open_saved() -> None:
-        if file := st.session_state["saved"]:
-            try:
-                kind, loaded = from_json(file.getvalue())
-            except ValueError as error:
-                lab.choices.complaints = [str(error)]
-                return
-            Choices.of(kind).load(*loaded)
-            st.session_state["open_page"] = kind.page if kind is not lab.kind else None
-
-    st.file_uploader(
-        "Open a saved experiment",
-        "json",
-        key="saved",
-        on_change=open_saved,
-        max_upload_size=1,
-        help="A file from the Experiment button.",
-    )
-
-
-DOWNLOADS = {
-    "experiment.json": ("Experiment", "Every setting, to open here later."),
-    "run.py": ("Python script", "A few lines that repeat this run."),
-    "history.csv": ("History", "The loss at each recorded step, as CSV."),
-    "weights.json": ("Weights", "The trained parameters, as JSON."),
-    "predictions.csv": ("Predictions", "The answer for every row, as CSV."),
-}
-
-
-def _present(lab: Lab) -> None:
-    def present(controls: list[str] | None) -> None:
-        st.session_state.update(presented=controls, changed_by_hand=True)
-
-    declared = lab.kind.declared()
-    widget(
-        st.toggle,
-        "Presenter view",
-        "presenter",
-        show.presenting(),
-        lambda on: present(list(FIRST_PRESENTED) if on else None),
-        help="Larger text and marks for a projector, and only the controls that you pick.",
-    )
-    if show.presenting():
-        keys = [key for key in declared if key in st.session_state.get("controls", ())]
-        shown = [key for key in st.session_state["presented"] if key in keys]
-        options = {"options": keys, "format_func": lambda key: declared[key].label, "width": 360}
-        widget(
-            st.multiselect,
-            "Controls to show",
-            "presenter_controls",
-            shown,
-            present,
-            help="The rest are hidden.",
-            **options,
+def _examples(lab: Panel, examples: Mapping[str, Mapping[str, Any]]) -> None:
+    # A new key closes the menu.
+    menu = st.popover("Examples", icon=":material/auto_stories:", key=f"examples_{lab.page.loads}")
+    for label, values in examples.items():
+        menu.button(
+            label,
+            type="tertiary",
+            on_click=lab.visitor.send,
+            args=[Load(lab.kind.page, values, example=label)],
+            help="Load these settings.",
         )
+
+
+def complaints(page: str) -> None:
+    """What a link or a file held that could not be used."""
+    if said := visitor().state.page(page).complaints:
+        for complaint in said:
+            st.warning(show.plain(complaint), icon=":material/link_off:")
+        st.button(
+            "Dismiss",
+            type="tertiary",
+            on_click=visitor().send,
+            args=[Complain(page, ())],
+            help="Hide these messages.",
+        )
+
+
+def _refusals(lab: Panel) -> None:
+    """Each also stands at its control, which may be folded away."""
+    if not lab.refusals:
+        return
+    reasons = " ".join(
+        reason.partition("\n")[0].rstrip(".") + "." for reason in lab.refusals.values()
+    )
+    old = " The greyed results are from before." * isinstance(lab, Lab)
+    with st.container(key="refusal", horizontal=True, vertical_alignment="center"):
+        st.warning(f"**Not run.** {show.plain(reasons)}{old}", icon=":material/block:")
+        st.button(
+            "Undo",
+            on_click=lab.visitor.take_back,
+            args=[lab.kind.page],
+            help="Go back to the settings of the last run that could be made.",
+        )
+
+
+def _what_is_set(lab: Panel) -> None:
+    """Whatever is set stays until it is changed, so it must be easy to see and to let go."""
+    declared = lab.kind.declared()
+    if not (keys := [key for key in lab.set_values() if key not in ABOUT_THE_FILE]):
+        return
+    with (
+        st.expander("What you have set", key="fold set"),
+        st.container(horizontal=True, gap="xxsmall"),
+    ):
+        for key in keys:
+            st.button(
+                declared[key].label,
+                key=f"release_{key}",
+                icon=":material/close:",
+                on_click=lab.choose,
+                kwargs={key: None},
+                help="Make this automatic again.",
+            )
+        st.button(
+            "Start afresh",
+            type="tertiary",
+            on_click=lab.choose,
+            kwargs=dict.fromkeys(keys),
+            help="Make everything on this page automatic again.",
+        )
+
+
+def present_switch(label: str, help: str) -> None:
+    """Its key follows its value, as a closed popover's widgets cannot be sent one."""
+    is_on = show.presenting()
+    event = Present(None if is_on else FIRST_PRESENTED)
+    st.toggle(label, is_on, f"presenter_{is_on}", help, visitor().send, [event])
+
+
+def _present(lab: Panel) -> None:
+    present_switch(
+        "Presenter view",
+        "Larger text and marks for a projector, and only the controls that you pick.",
+    )
+    if (presented := lab.visitor.state.presented) is None:
+        return
+    declared = lab.kind.declared()
+    keys = [key for key in declared if key in lab.offered]
+    others = tuple(key for key in presented if key not in keys)
+    name = f"presented {keys}"
+    st.multiselect(
+        "Controls to show",
+        keys,
+        [key for key in presented if key in keys],
+        lambda key: declared[key].label,
+        name,
+        "The rest are hidden.",
+        lambda: lab.visitor.send(Present((*others, *st.session_state[name]))),
+        width=360,
+    )

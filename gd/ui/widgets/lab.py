@@ -1,110 +1,95 @@
-"""A page's link between its controls and its job."""
+"""What a page's controls and views are given: its settings, and the run that they lead to."""
 
-from typing import Any
-from urllib.parse import urlencode
+from typing import Any, Generic, TypeVar
 
-import streamlit as st
+from gd.experiments.settings import Result, Result_co, Settings
+from gd.ui.server.jobs import Job
+from gd.ui.session.events import Amend, Set, View
+from gd.ui.session.links import Query
+from gd.ui.session.state import PageState, matters, value_in
+from gd.ui.session.visitor import Outcome, Visitor
+from gd.ui.widgets import address
 
-from gd.experiments.settings import Settings
-from gd.experiments.sharing import from_query, to_query
-from gd.kinds import SettingError
-from gd.ui.server.jobs import Job, job_for, share
-from gd.ui.server.workers import HELPER
-from gd.ui.session.choices import Choices
-from gd.ui.session.uploads import AwaitedFile, Uploads
-from gd.ui.widgets import show
+VIEW_KEYS = ("view", "room")  # the ways of showing a run that go into its link
+
+Chosen = TypeVar("Chosen")
 
 
-class Lab:
-    """Reads the link and the choices, and starts the experiment that they describe.
+class Panel:
+    """A page's settings. There may be no run, as while a file is awaited."""
 
-    If they are refused, the last good run stays on screen and the controls keep what was typed.
-    """
+    def __init__(self, kind: type[Settings[Any]], visitor: Visitor, outcome: Outcome) -> None:
+        self.kind, self.visitor = kind, visitor
+        self.refusals, self.waiting = outcome.refusals, outcome.waiting
+        self.offered: list[str] = []  # the settings that have had a control so far
+        self.progress: Any = None  # where a long run shows how far it is
+        self._set, self._asked = visitor.state.set_on(kind.page), visitor.state.asked_on(kind.page)
+        self._running = vars(outcome.job.result.experiment) if outcome.job else {}
 
-    def __init__(self, kind: type[Settings]) -> None:
-        self.kind, self.choices = kind, Choices.of(kind)
-        self.uploads = Uploads.of_visitor()
-        self.refusal: ValueError | None = None
-        self._follow_link()
-        self.job = self.choices.job = self._start()
-        HELPER.begin(self.job)
-        self.result = self.job.result
-        self.experiment = self.result.experiment
-        if not self.refusal:
-            self._write_link()
+    @property
+    def page(self) -> PageState:
+        return self.visitor.state.page(self.kind.page)
 
     def value(self, key: str) -> Any:
-        """What a control shows: the visitor's word if it was refused, else what is being run."""
-        running = getattr(self.experiment, key)
-        return self.choices.values.get(key, running) if self.refusal else running
+        """What a control shows: the visitor's own word, allowed or not, or else what is run."""
+        if key in self._asked and key not in self.waiting:
+            return self._asked[key]
+        known = value_in(self.kind, key, {})
+        return self._running.get(key) if known is None or self._is_run(key) else known
 
-    def query(self) -> dict[str, str]:
-        presented = st.session_state.get("presented")
-        return to_query(self.experiment) | (
-            {} if presented is None else {"present": ",".join(presented)}
-        )
+    def _is_run(self, key: str) -> bool:
+        return key in self._running and not self.refusals
 
-    def link(self) -> str:
-        return f"{st.context.url or self.kind.page}?{urlencode(self.query(), safe=',:')}"
+    def set_values(self) -> dict[str, Any]:
+        """What the visitor has set here. All else is automatic."""
+        return {key: value for key, value in self._set.items() if self.matters(key)}
 
-    def report(self) -> None:
-        """Say what could not be done."""
-        for complaint in self.choices.complaints:
-            st.warning(show.plain(complaint), icon=":material/link_off:")
-        if isinstance(self.refusal, AwaitedFile):
-            waiting = f"{show.plain(self.refusal)} Until then, this is another run."
-            st.info(waiting, icon=":material/upload:")
-        elif self.refusal:
-            show.problem(self.refusal)
-            st.caption("Meanwhile, this is the last run that could be made.")
+    def is_set(self, key: str) -> bool:
+        return key in self._set
 
-    def keep_training(self, bar: Any) -> None:
-        """Call last. An unfinished run trains some more, and the page is drawn again."""
-        share(self.job)
-        if self.job.done:
-            return
-        seconds = min(max(self.job.spent, 0.5), 2.0)
-        for _ in range(round(seconds / 0.1)):
-            # Each update is also the moment at which a changed control stops this run.
-            bar.progress(self.job.progress, f"Training: {self.job.progress:.0%}")
-            self.job.advance(0.1)
-        st.rerun()
+    def matters(self, key: str) -> bool:
+        return matters(self.kind, key, self._asked)
 
-    def _follow_link(self) -> None:
-        query = st.query_params.to_dict()
-        by_hand = st.session_state.get("changed_by_hand")
-        if query and not by_hand and (self.kind.page, query) != st.session_state.get("link"):
-            st.session_state["link"] = (self.kind.page, dict(query))
-            if "present" in query:
-                st.session_state["presented"] = [
-                    key for key in query.pop("present").split(",") if key
-                ]
-            if query:
-                self.choices.load(*from_query(self.kind, query))
-        st.session_state["changed_by_hand"] = False
+    def choose(self, **values: Any) -> None:
+        """Take a change by hand. None makes a setting automatic again."""
+        # Features go with their target, so choosing them chooses the target that is shown.
+        owners = {
+            owner: self.value(owner)
+            for key, value in values.items()
+            for owner in self.kind.declared()[key].per
+            if value is not None and value_in(self.kind, owner, self._set) is None
+        }
+        self.visitor.send(Set(self.kind.page, owners | values))
 
-    def _write_link(self) -> None:
-        query = self.query()
-        if query != st.query_params.to_dict():
-            st.query_params.from_dict(query)
-        st.session_state["link"] = (self.kind.page, query)
+    def view(self, key: str, default: str = "") -> str:
+        """How the page is shown. It is no part of the run. It may come from a link: check it."""
+        return self.page.view.get(key, default)
 
-    def _start(self) -> Job:
-        choices = self.choices
-        if "dataset" in self.kind.declared() and (job := self.uploads.try_new(choices)):
-            return job
-        while True:
-            try:
-                asked = self.kind.of(**choices.values)
-                source = self.uploads.source_for(asked)
-                if choices.job and choices.job.asked == asked and choices.job.source is source:
-                    return choices.job
-                return job_for(asked, source)
-            except ValueError as error:
-                blamed = error.key if isinstance(error, SettingError) else None
-                if not (choices.from_outside and blamed in choices.values) or blamed == "dataset":
-                    self.refusal = error
-                    return choices.job or job_for(self.kind())
-                # From a link, a value that cannot be used is named, and the rest still loads.
-                choices.complaints.append(f"{blamed} was left out. {error}")
-                del choices.values[blamed]
+    def show(self, **values: str | None) -> None:
+        self.visitor.send(View(self.kind.page, values))
+
+    def query(self, with_kept: bool = False) -> Query:
+        shown = address.view_query(self.kind.page, VIEW_KEYS)
+        return self.visitor.link(self.kind.page, shown, with_kept)
+
+
+class Lab(Panel, Generic[Result_co]):
+    """A page with a run. If the settings are refused, it is the last run that could be made."""
+
+    def __init__(self, kind: type[Settings[Result_co]], visitor: Visitor, outcome: Outcome) -> None:
+        super().__init__(kind, visitor, outcome)
+        assert outcome.job
+        self.job: Job[Result_co] = outcome.job
+
+    @property
+    def result(self) -> Result_co:
+        return self.job.result
+
+    @property
+    def experiment(self: "Lab[Result[Chosen]]") -> Chosen:
+        """The settings that are run, with every automatic choice made."""
+        return self.result.experiment
+
+    def amend(self, play_from: int = 0, **values: Any) -> None:
+        """Go on from the run on screen with these changes alone, as a fix does."""
+        self.visitor.send(Amend(self.kind.page, values, self._running, play_from))

@@ -3,7 +3,8 @@
 import streamlit as st
 
 from gd.kinds import Choice
-from gd.ui.widgets.controls import named_by, widget
+from gd.ui.widgets.binding import widget
+from gd.ui.widgets.controls import named_by
 from gd.ui.widgets.lab import Lab
 
 
@@ -16,7 +17,7 @@ def part_picker(lab: Lab) -> None:
         label,
         f"part_{lab.kind.page}",
         lab.value("part"),
-        lambda part: lab.choices.choose(part=part),
+        lambda part: lab.choose(part=part),
         options=list(kind.labels),
         format_func=named_by(kind.labels),
         required=True,

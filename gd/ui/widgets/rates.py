@@ -19,7 +19,7 @@ def rate_view(lab: Lab) -> None:
         "Click a point to use its rate."
     )
     figure = sweep_figure(sweep, rate_limit(run), run.plan.optimizer.lr)
-    show.chart(figure, "sweep", lambda rate: lab.choices.choose(lr=float(rate)))
+    show.chart(figure, "sweep", lambda rate: lab.choose(lr=float(rate)))
 
 
 def momentum_view(lab: Lab) -> None:
@@ -30,7 +30,7 @@ def momentum_view(lab: Lab) -> None:
 
     def use(pick: str) -> None:
         rate, momentum = map(float, pick.split(","))
-        lab.choices.choose(optimizer=key, lr=rate, tuning=(("momentum", momentum),))
+        lab.choose(optimizer=key, lr=rate, tuning=(("momentum", momentum),))
 
     st.caption(f"Each cell is a run of {sweep.run.plan.steps:,} steps. Click one to use it.")
     show.chart(momentum_figure(sweep), "momentum_map", use)

@@ -1,6 +1,6 @@
 """What every page has: its settings, the links to the others, and its turn to compute."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -8,9 +8,10 @@ from typing import NamedTuple
 import streamlit as st
 from streamlit.errors import StreamlitPageNotFoundError
 
-from gd.ui.server.memory import tidy_up
+from gd.ui.server.memory import prepare_process, tidy_up
 from gd.ui.server.turns import TURNS
-from gd.ui.widgets import show
+from gd.ui.widgets import address, show
+from gd.ui.widgets.binding import close_drawing
 
 STYLE = (Path(__file__).parent / "style.css").read_text(encoding="utf-8")
 FIRST_PRESENTED = ("optimizer", "lr", "function", "h", "x")
@@ -43,17 +44,40 @@ def page_link(name: str, label: str | None = None, query: dict[str, str] | None 
 
 
 @contextmanager
-def page(name: str) -> Iterator[None]:
-    title = f"{PAGES[name].title} · GD Lab" if name else "GD Lab"
-    st.set_page_config(title, "📉", layout="wide")
+def turn(name: str) -> Iterator[None]:
+    prepare_process()
     with TURNS.turn():
-        if "present" in st.query_params and "link" not in st.session_state:
-            st.session_state["presented"] = []
-        st.html(f"<style>{STYLE}{PRESENTER_STYLE if show.presenting() else ''}</style>")
-        with st.container(horizontal=True, gap="xxsmall", key="navigation"):
-            for other in PAGES:
-                page_link(other)
         try:
             yield
         finally:
             tidy_up(name)
+
+
+@contextmanager
+def drawing(name: str, view_keys: Collection[str]) -> Iterator[None]:
+    title = f"{PAGES[name].title} · GD Lab" if name else "GD Lab"
+    st.set_page_config(title, "📉", layout="wide")
+    st.session_state["page"] = name
+    address.follow(name, view_keys)
+    st.html(f"<style>{STYLE}{PRESENTER_STYLE if show.presenting() else ''}</style>")
+    with st.container(horizontal=True, gap="xxsmall", key="navigation"):
+        for other in PAGES:
+            page_link(other)
+    yield
+    close_drawing()
+    _stay_in_touch()
+
+
+@contextmanager
+def page(name: str, view_keys: Collection[str] = ()) -> Iterator[None]:
+    """A page that is no lab. Its `view_keys` are read from the address, into its state's view."""
+    with turn(name), drawing(name, view_keys):
+        yield
+
+
+@st.fragment(run_every="1h")
+def _stay_in_touch() -> None:
+    """With a timer on the page, a browser that reconnects asks for the page again.
+
+    Without one it would keep a page that a restarted server knows nothing of.
+    """

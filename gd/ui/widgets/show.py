@@ -9,6 +9,7 @@ import streamlit as st
 
 from gd.charts.figure import Figure
 from gd.charts.spec import build_spec
+from gd.ui.widgets.visitor import visitor
 
 _MARKUP = re.compile(r"[][\\`*_<>#$~|&]|^[-+=](?=\W|$)|(?<=\d)[.)](?= )")
 # Addresses, :emoji: and arrows are picked out after escapes are undone; a joiner keeps them text.
@@ -37,17 +38,27 @@ def table(rows: pd.DataFrame, hide_header: bool = False) -> None:
 
 
 def presenting() -> bool:
-    return st.session_state.get("presented") is not None
+    return visitor().state.presented is not None
 
 
 def chart(figure: Figure, key: str = "", on_pick: Callable[[str], None] | None = None) -> None:
     """Draw a figure. `on_pick` is given the `pick` column of a clicked mark."""
+    clicks = _clicks(key, on_pick) if on_pick else {}
+    spec = build_spec(figure.outline, presenting()) | {"datasets": figure.datasets}
+    st.vega_lite_chart(spec=spec, width="stretch", alt=figure.description, **clicks)
+
+
+def _clicks(name: str, on_pick: Callable[[str], None]) -> dict[str, Any]:
+    """A chart reports only a new pick. Once the settings have moved on, it is made to forget."""
+    picks = st.session_state.setdefault("picks", {})
+    count, picked_in = picks.get(name, (0, None))
+    if picked_in is not None and picked_in != visitor().state.values:
+        picks[name] = (count := count + 1), None
+    key = f"{name}_{count}"
 
     def picked() -> None:
         for row in st.session_state[key]["selection"].get("click") or []:
-            if on_pick:
-                on_pick(row["pick"])
+            on_pick(row["pick"])
+        picks[name] = count, visitor().state.values
 
-    clicks: dict[str, Any] = {"key": key, "on_select": picked} if on_pick else {}
-    spec = build_spec(figure.outline, presenting()) | {"datasets": figure.datasets}
-    st.vega_lite_chart(spec=spec, width="stretch", alt=figure.description, **clicks)
+    return {"key": key, "on_select": picked}

@@ -12,6 +12,7 @@ from gd.charts.film import Scene
 from gd.training.run import Run
 from gd.ui.server.jobs import Job, progress_of
 from gd.ui.widgets import show
+from gd.ui.widgets.binding import widget
 from gd.ui.widgets.controls import view_toggle
 from gd.ui.widgets.lab import Lab
 from gd.ui.widgets.playbar import play_bar
@@ -26,7 +27,7 @@ def problem_of(lab: Lab) -> tuple[Any, ...]:
 
 def play(lab: Lab, scene: Scene, report: bool = False) -> int | None:
     """Show the play bar. Returns the paused frame, if `report` asks to be told."""
-    start = int(scene.frames.searchsorted(lab.choices.play_from))
+    start = int(scene.frames.searchsorted(lab.page.play_from))
     return play_bar(
         lab.job.name, scene.readouts, growing=not lab.job.done, start=start, report=report
     )
@@ -54,17 +55,18 @@ def loss_chart(
 ) -> None:
     slot = st.container()
     help = "A log scale shows progress too small to see otherwise. It needs losses above 0."
-    log = view_toggle("Log scale", f"log_{lab.kind.page}", log_by_default, help)
+    log = view_toggle(lab, "Log scale", "log", log_by_default, help)
     curves = [*scene.curves, *others, *previous_curve(lab, scene)]
     with slot:
         show.chart(curves_figure(curves, scene.frames, scene.loss_title, log, events, y, height))
 
 
-def verdict(lab: Lab) -> Any:
+def verdict(lab: Lab) -> None:
     """The verdict or, while the run grows, an empty place for its progress."""
     place = st.container(horizontal=True, vertical_alignment="center")
     if not lab.job.done:
-        return place.progress(lab.job.progress, f"Training: {lab.job.progress:.0%}")
+        lab.progress = place.progress(lab.job.progress, f"Training: {lab.job.progress:.0%}")
+        return
     found = lab.job.keep("verdict", lambda: lab.result.run.verdict)
     with place:
         tell = (
@@ -78,8 +80,9 @@ def verdict(lab: Lab) -> Any:
         for fix in found.fixes:
             st.button(
                 show.plain(fix.label),
-                on_click=lab.choices.fix,
-                args=[fix.settings],
+                on_click=lab.amend,
+                kwargs=fix.settings,
+                disabled=bool(lab.refusals),
                 type="primary" if fix is found.fixes[0] else "secondary",
                 help="Apply this, and run again.",
             )
@@ -88,16 +91,19 @@ def verdict(lab: Lab) -> Any:
                 pd.DataFrame({"Measure": found.evidence.keys(), "Value": found.evidence.values()}),
                 hide_header=True,
             )
-    return place
 
 
 def deeper(lab: Lab, views: Mapping[str, Callable[[], None]]) -> None:
     """More views, one click away. Only the open one is computed."""
-    key = f"deeper_{lab.kind.page}"
-    if st.session_state.get(key) not in views:
-        st.session_state[key] = None
-    picked = st.segmented_control(
-        "Look deeper", list(views), key=key, help="Click again to close.", persist_state="session"
+    picked = lab.view("deeper") if lab.view("deeper") in views else None
+    widget(
+        st.segmented_control,
+        "Look deeper",
+        "deeper",
+        picked,
+        lambda name: lab.show(deeper=name),
+        options=list(views),
+        help="Click again to close.",
     )
     if picked and not lab.job.done:
         st.caption("This appears when training ends.")

@@ -5,28 +5,30 @@ from typing import Any
 import streamlit as st
 
 from gd.charts.curves import curves_figure
-from gd.experiments.backprop.experiment import MOST_STEPS, Backprop
+from gd.experiments.backprop.experiment import EXAMPLES, MOST_STEPS, Backprop, BackpropExperiment
 from gd.models.modules import Sigmoid
 from gd.ui.views.backprop import scene as scenes
-from gd.ui.widgets import show, sidebar
-from gd.ui.widgets.controls import control, fold, offered, widget
+from gd.ui.widgets import show
+from gd.ui.widgets.binding import widget
+from gd.ui.widgets.controls import control, fold, offered, remark
 from gd.ui.widgets.lab import Lab
+from gd.ui.widgets.optimizer_controls import optimizer_controls, optimizer_settings
 from gd.ui.widgets.playbar import play_bar
 
 COLUMNS = [5, 3]
 
 
-def controls(lab: Lab) -> None:
+def controls(lab: Lab[Backprop]) -> None:
     control(lab, "model")
     if lab.value("part") == "training":
         control(lab, "steps")
-        sidebar.optimizer_controls(lab)
-        sidebar.optimizer_settings(lab)
+        optimizer_controls(lab)
+        optimizer_settings(lab)
         with fold("Inputs and loss"):
             _example_controls(lab)
     else:
         _example_controls(lab)
-    if offered("weights"):
+    if offered(lab, "weights"):
         with fold("Weights and biases"):
             _parameter_control(lab)
     with fold("Output and faults", expanded=bool(lab.experiment.fault)):
@@ -34,19 +36,20 @@ def controls(lab: Lab) -> None:
         _fault_control(lab)
 
 
-def _example_controls(lab: Lab) -> None:
+def _example_controls(lab: Lab[Backprop]) -> None:
     control(lab, "x")
     control(lab, "loss")
-    control(lab, "above" if lab.value("loss") == "given" else "target", step=0.1)
+    control(lab, "above", step=0.1)
+    control(lab, "target", step=0.1)
 
 
-def _fault_control(lab: Lab) -> None:
+def _fault_control(lab: Lab[Backprop]) -> None:
     sigmoids = [stage.name for stage in lab.result.stages if isinstance(stage.module, Sigmoid)]
     names: dict[Any, str] = dict(enumerate(["None", *sigmoids]))
     control(lab, "fault", names)
 
 
-def _parameter_control(lab: Lab) -> None:
+def _parameter_control(lab: Lab[Backprop]) -> None:
     """Pick one number by its name, and change it."""
     places: dict[str, tuple[str, int]] = {}
     for which, key in enumerate(("weights", "biases")):
@@ -55,27 +58,29 @@ def _parameter_control(lab: Lab) -> None:
         places |= {name: (key, index) for index, name in enumerate(names)}
     name = st.selectbox("Which one", list(places), help=lab.kind.declared()["weights"].help)
     key, index = places[name]
-    values = getattr(lab.experiment, key)
 
     def choose(new: float) -> None:
-        lab.choices.choose(**{key: (*values[:index], new, *values[index + 1 :])})
+        now = lab.visitor.state.asked_on(lab.kind.page).get(key, lab.value(key))
+        lab.choose(**{key: (*now[:index], new, *now[index + 1 :])})
 
     options = {"step": 0.1, "format": "%.8g", "help": "Both passes are worked out again."}
-    widget(st.number_input, "Its value", "parameter", values[index], choose, **options)
+    widget(st.number_input, "Its value", "parameter", lab.value(key)[index], choose, **options)
+    remark(lab, "weights")
+    remark(lab, "biases")
+    example = EXAMPLES.get(lab.page.example, {})
+    is_its_model = BackpropExperiment(**example).model == lab.value("model")
     st.button(
         "Reset all",
-        on_click=lab.choices.choose,
-        kwargs={"weights": None, "biases": None},
-        help="Go back to the lecture's weights, and biases of 0.",
+        on_click=lab.choose,
+        kwargs={key: example.get(key) if is_its_model else None for key in ("weights", "biases")},
+        help="Go back to the example's weights, and biases of 0.",
     )
 
 
-def passes_part(lab: Lab) -> None:
+def passes_part(lab: Lab[Backprop]) -> None:
     scene = scenes.backprop_scene(lab.job)
     # An example starts the clock again. An edit leaves it, so that its effect shows at this step.
-    if lab.choices.untouched:
-        st.session_state["backprop_example"] = lab.job.name
-    clock = f"{st.session_state.get('backprop_example')} of {len(scene.frames)} frames"
+    clock = f"{lab.page.loads} of {len(scene.frames)} frames"
     play_bar(clock, scene.readouts, rate=scenes.STEPS_A_SECOND)
     for column, figure in zip(st.columns(COLUMNS), scene.figures, strict=True):
         with column:
@@ -89,7 +94,7 @@ def passes_part(lab: Lab) -> None:
     _check(lab)
 
 
-def _check(lab: Lab) -> None:
+def _check(lab: Lab[Backprop]) -> None:
     result: Backprop = lab.result
     count, wrong = len(result.checks), result.disagreeing
     method = "Each number was nudged up and down, to measure its gradient by forward passes alone."
@@ -104,9 +109,9 @@ def _check(lab: Lab) -> None:
     show.table(scenes.checks_table(lab.job))
 
 
-def training_part(lab: Lab) -> None:
+def training_part(lab: Lab[Backprop]) -> None:
     scene, run, steps = scenes.training_scene(lab.job), lab.result.run, lab.experiment.steps
-    start = int(scene.frames.searchsorted(lab.choices.play_from))
+    start = int(scene.frames.searchsorted(lab.page.play_from))
     play_bar(lab.job.name, scene.readouts, start=start)
     diagram, loss = st.columns(COLUMNS)
     with diagram:
@@ -119,7 +124,7 @@ def training_part(lab: Lab) -> None:
         )
         st.button(
             "Take another step",
-            on_click=lab.choices.extend,
+            on_click=lab.amend,
             args=[steps],
             kwargs={"steps": steps + 1},
             disabled=steps >= MOST_STEPS or run.steps < steps,

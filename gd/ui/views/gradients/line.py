@@ -3,7 +3,7 @@
 import streamlit as st
 
 from gd.charts.film import Scene
-from gd.experiments.gradients.experiment import Descent
+from gd.experiments.gradients.experiment import Descent, Graph, Plane
 from gd.ui.widgets import show
 from gd.ui.widgets.equations import aligned, number
 from gd.ui.widgets.lab import Lab
@@ -15,7 +15,7 @@ ENDINGS = {
 }
 
 
-def line_part(lab: Lab, scene: Scene) -> None:
+def line_part(lab: Lab[Graph | Plane | Descent], scene: Scene) -> None:
     left, right = st.columns([6, 5])
     with left:
         show.chart(scene.figures[0])
@@ -26,7 +26,7 @@ def line_part(lab: Lab, scene: Scene) -> None:
         )
     with right:
         show.chart(scene.figures[1])
-    if lab.job.done:
+    if lab.job.done and isinstance(lab.result, Descent):
         _ending(lab.result)
         _derivation(lab.result)
 

@@ -4,48 +4,31 @@ import pandas as pd
 import streamlit as st
 
 from gd.charts.film import Scene
-from gd.experiments.gradients.experiment import Graph, Plane
+from gd.experiments.gradients.experiment import Descent, Graph, Plane
 from gd.experiments.gradients.slopes import QUOTIENTS
 from gd.ui.views.gradients.scene import spell
 from gd.ui.widgets import show
-from gd.ui.widgets.controls import control, offered, widget
+from gd.ui.widgets.controls import control
 from gd.ui.widgets.lab import Lab
 from gd.ui.widgets.stage import side_by_side
 
-NUDGES = [2.0, 0.5, *(float(f"1e{power}") for power in range(-16, 1))]
 IN_SYMBOLS = {
     "forward": r"\frac{f(x + h) - f(x)}{h}",
     "central": r"\frac{f(x + h) - f(x - h)}{2h}",
 }
 
 
-def controls(lab: Lab) -> None:
-    part = lab.value("part")
-    if part == "line":
-        control(lab, "intercept", step=0.5)
-        control(lab, "slope", step=0.1)
-        control(lab, "rate", step=0.001)
-        control(lab, "steps", step=100)
-        return
-    if part == "plane":
-        control(lab, "formula")
-        control(lab, "start")
-    else:
-        control(lab, "function")
-        control(lab, "x", step=0.25)
+def controls(lab: Lab[Graph | Plane | Descent]) -> None:
+    for key, step in ("intercept", 0.5), ("slope", 0.1), ("steps", 100):
+        control(lab, key, step=step)
+    for key in "rate", "formula", "start", "function":
+        control(lab, key)
+    control(lab, "x", step=0.25)
     control(lab, "quotient")
-    if not show.presenting():
+    if lab.matters("quotient") and not show.presenting():
         st.latex(IN_SYMBOLS[lab.value("quotient")])
-    if offered("h"):
-        _nudge_control(lab)
+    control(lab, "h")
     control(lab, "half_width", step=0.5)
-
-
-def _nudge_control(lab: Lab) -> None:
-    _, _, label, help = lab.kind.declared()["h"][:4]
-    h = lab.value("h")
-    scale = {"options": sorted({*NUDGES, h}), "format_func": "{:g}".format, "help": help}
-    widget(st.select_slider, label, "h", h, lambda new: lab.choices.choose(h=new), **scale)
 
 
 def _explained(scene: Scene, *explanations: str) -> None:
@@ -56,8 +39,9 @@ def _explained(scene: Scene, *explanations: str) -> None:
             st.markdown(words)
 
 
-def slope_part(lab: Lab, scene: Scene) -> None:
-    graph: Graph = lab.result
+def slope_part(lab: Lab[Graph | Plane | Descent], scene: Scene) -> None:
+    graph = lab.result
+    assert isinstance(graph, Graph)
     _explained(
         scene,
         "**You are on a hillside in fog.** To find the way down, reach out by a nudge *h* and "
@@ -79,8 +63,9 @@ def slope_part(lab: Lab, scene: Scene) -> None:
     show.table(pd.DataFrame(rows))
 
 
-def derivative_part(lab: Lab, scene: Scene) -> None:
-    graph: Graph = lab.result
+def derivative_part(lab: Lab[Graph | Plane | Descent], scene: Scene) -> None:
+    graph = lab.result
+    assert isinstance(graph, Graph)
     _explained(
         scene,
         "**One secant gives one slope.** It is positive where the curve climbs, negative where "
@@ -99,12 +84,13 @@ def derivative_part(lab: Lab, scene: Scene) -> None:
     show.table(pd.DataFrame(rows))
 
 
-def plane_part(lab: Lab, scene: Scene) -> None:
-    plane: Plane = lab.result
+def plane_part(lab: Lab[Graph | Plane | Descent], scene: Scene) -> None:
+    plane = lab.result
+    assert isinstance(plane, Plane)
     field, *cuts = scene.figures
     left, right = st.columns([9, 11])
     with left:
-        show.chart(field, "gradient_map", lambda pick: lab.choices.choose(start=pick))
+        show.chart(field, "gradient_map", lambda pick: lab.choose(start=pick))
     with right:
         side_by_side(cuts)
         st.markdown(

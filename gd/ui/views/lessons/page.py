@@ -5,27 +5,31 @@ import streamlit as st
 from gd.experiments.settings import Settings
 from gd.experiments.sharing import to_query
 from gd.lessons import LESSONS, Lesson
+from gd.ui.session.events import Complain, View
 from gd.ui.views.lessons.scene import shown_lesson
-from gd.ui.widgets import shell, show
-from gd.ui.widgets.controls import named_by, widget
+from gd.ui.widgets import address, shell, show
+from gd.ui.widgets.binding import widget
+from gd.ui.widgets.controls import named_by
+from gd.ui.widgets.header import complaints, present_switch
 from gd.ui.widgets.playbar import play_bar
+from gd.ui.widgets.visitor import visitor
+
+PAGE = "Lessons"
 
 
 def pick_lesson() -> Lesson:
     """The lesson that the link names. Picking another rewrites the link."""
     keys = list(LESSONS)
-    asked = st.query_params.get("lesson", st.session_state.get("last_lesson", keys[0])).lower()
+    asked = _shown("lesson", keys[0]).lower()
     key = {str(number): key for number, key in enumerate(keys, 1)}.get(asked, asked)
     if key not in LESSONS:
-        st.warning(show.plain(f"There is no lesson called {asked[:60]!r}. Here is the first."))
+        unknown = f"There is no lesson called {asked[:60]!r}. Here is the first."
+        visitor().send(Complain(PAGE, (unknown,)))
         key = keys[0]
-    st.session_state["last_lesson"] = key
-    if st.query_params.get("lesson") != key:
-        st.query_params["lesson"] = key
+    _show(lesson=key)
+    address.write(PAGE, address.view_query(PAGE, ["lesson"]))
+    complaints(PAGE)
     titles = {key: f"{number}. {LESSONS[key].title}" for number, key in enumerate(keys, 1)}
-
-    def present(on: bool) -> None:
-        st.session_state["presented"] = list(shell.FIRST_PRESENTED) if on else None
 
     with st.container(horizontal=True, vertical_alignment="center"):
         st.title(titles[key], anchor=False, width="stretch")
@@ -44,19 +48,21 @@ def pick_lesson() -> Lesson:
             help="Each has its own link.",
             **options,
         )
-        widget(
-            st.toggle,
-            "Present",
-            "presenter",
-            show.presenting(),
-            present,
-            help="Larger text and marks.",
-        )
+        present_switch("Present", "Larger text and marks.")
     return LESSONS[key]
 
 
 def _open(key: str) -> None:
-    st.query_params["lesson"] = key
+    visitor().send(Complain(PAGE, ()))
+    _show(lesson=key)
+
+
+def _shown(key: str, default: str = "") -> str:
+    return visitor().state.page(PAGE).view.get(key, default)
+
+
+def _show(**values: str | None) -> None:
+    visitor().send(View(PAGE, values))
 
 
 def teach(lesson: Lesson) -> None:
@@ -64,17 +70,24 @@ def teach(lesson: Lesson) -> None:
     with st.spinner("Running the lesson"):
         scene, answer, experiments = shown_lesson(lesson.key)
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        guess = st.segmented_control(
+        guessed, revealed = f"guess_{lesson.key}", f"reveal_{lesson.key}"
+        guess, reveal = _shown(guessed) or None, _shown(revealed) == "True"
+        widget(
+            st.segmented_control,
             "Your prediction",
-            lesson.guesses,
-            key=f"guess_{lesson.key}",
+            guessed,
+            guess,
+            lambda new: _show(**{guessed: new}),
+            options=lesson.guesses,
             help="Commit to one, and the run starts.",
-            persist_state="session",
             wrap=True,
         )
-        reveal = st.toggle(
+        widget(
+            st.toggle,
             "Show the answer",
-            key=f"reveal_{lesson.key}",
+            revealed,
+            reveal,
+            lambda on: _show(**{revealed: str(on)}),
             disabled=guess is None,
             help="Predict first.",
         )
@@ -101,7 +114,8 @@ def _answer(lesson: Lesson, guess: str, answer: str, experiments: list[Settings]
     with st.container(horizontal=True, vertical_alignment="center"):
         for name, experiment in zip(lesson.experiments, experiments, strict=True):
             label = "Open in the lab" + (f": {name}" if len(experiments) > 1 else "")
-            shell.page_link(experiment.page, f":blue[{show.plain(label)} →]", to_query(experiment))
+            query = to_query(experiment, lesson.experiments[name])
+            shell.page_link(experiment.page, f":blue[{show.plain(label)} →]", query)
         keys = list(LESSONS)
         if later := keys[keys.index(lesson.key) + 1 :]:
             st.button(

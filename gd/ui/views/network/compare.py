@@ -6,7 +6,7 @@ import streamlit as st
 from gd.charts.curves import Curve, curves_figure
 from gd.charts.figure import PALETTE
 from gd.charts.film import Scene
-from gd.experiments import Fit, studies
+from gd.experiments import Fit, NetworkExperiment, studies
 from gd.optimizers import OPTIMIZERS
 from gd.ui.widgets import show
 from gd.ui.widgets.lab import Lab
@@ -15,13 +15,13 @@ from gd.ui.widgets.stage import problem_of, work
 MOST_PINS = 5
 
 
-def pinned_curves(lab: Lab) -> list[Curve]:
+def pinned_curves(lab: Lab[Fit[NetworkExperiment]]) -> list[Curve]:
     return [
         curve for problem, curve in st.session_state.get("pins", []) if problem == problem_of(lab)
     ]
 
 
-def pin_buttons(lab: Lab, scene: Scene) -> None:
+def pin_buttons(lab: Lab[Fit[NetworkExperiment]], scene: Scene) -> None:
     pins = st.session_state.setdefault("pins", [])
 
     def pin() -> None:
@@ -58,7 +58,7 @@ def _results(scene: Scene, fits: dict[str, Fit], colours: list[str], heading: st
         show.table(pd.DataFrame(rows))
 
 
-def race_view(lab: Lab, scene: Scene) -> None:
+def race_view(lab: Lab[Fit[NetworkExperiment]], scene: Scene) -> None:
     job, fit = lab.job, lab.result
     keys = st.multiselect(
         "Optimizers",
@@ -94,7 +94,7 @@ def race_view(lab: Lab, scene: Scene) -> None:
     )
 
 
-def seeds_view(lab: Lab, scene: Scene) -> None:
+def seeds_view(lab: Lab[Fit[NetworkExperiment]], scene: Scene) -> None:
     fits = lab.job.keep("seeds", lambda: studies.other_seeds(lab.result, lab.job.source))
     work(lab.job, [fit.run for fit in fits], "Trying other seeds")
     _results(scene, {f"Seed {fit.experiment.seed}": fit for fit in fits}, list(PALETTE), "Seed")

@@ -6,6 +6,7 @@ import streamlit as st
 from gd.arrays import Array
 from gd.charts.figure import BLUE, INK, ORANGE, Axis, Figure, Layer, figure
 from gd.charts.film import Film
+from gd.experiments import Fit, NetworkExperiment
 from gd.ui.widgets import show
 from gd.ui.widgets.lab import Lab
 
@@ -28,8 +29,9 @@ def _gallery(values: Array, names: tuple[str, ...], captions: list[str], positiv
     )
 
 
-def digits_view(lab: Lab, frame: int | None) -> None:
+def digits_view(lab: Lab[Fit[NetworkExperiment]], frame: int | None) -> None:
     film, fit = Film(lab.job), lab.result
+    assert fit.classes
     step, theta = (
         film.steps[-1 if frame is None else frame],
         film.thetas[-1 if frame is None else frame],

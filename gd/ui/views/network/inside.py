@@ -8,6 +8,7 @@ from gd.charts.curves import Curve, curves_figure
 from gd.charts.figure import BLUE, PALETTE, RED, Axis, Figure
 from gd.charts.film import Film
 from gd.diagnosis import layer_health, sharpness
+from gd.experiments import Fit, NetworkExperiment
 from gd.training.run import Run
 from gd.ui.server.turns import TURNS
 from gd.ui.widgets import show
@@ -69,7 +70,7 @@ def _update_figure(film: Film) -> Figure:
     return by_layer(film, np.array(ratios), "Update ÷ weights")
 
 
-def inside_view(lab: Lab) -> None:
+def inside_view(lab: Lab[Fit[NetworkExperiment]]) -> None:
     film = Film(lab.job)
     gradient, *stuck = lab.job.keep("health", lambda: health_figures(film))
     side_by_side([gradient, lab.job.keep("updates", lambda: _update_figure(film)), *stuck])
@@ -79,14 +80,14 @@ def inside_view(lab: Lab) -> None:
     )
 
 
-def sharpness_view(lab: Lab) -> None:
+def sharpness_view(lab: Lab[Fit[NetworkExperiment]]) -> None:
     def build() -> Figure:
         film, plan = Film(lab.job), lab.result.run.plan
         steps, thetas = moments(film)
         sharpest = []
         for theta in thetas:
             TURNS.give_way()
-            sharpest.append(sharpness(plan.objective, theta))
+            sharpest.append(sharpness(lab.result.objective, theta))
         rates = [
             plan.optimizer_at(s).lr * (plan.schedule(s) if plan.schedule else 1) for s in steps
         ]

@@ -2,19 +2,19 @@
 
 import streamlit as st
 
+from gd.experiments import Fit, NetworkExperiment
 from gd.experiments.base import RATE
-from gd.experiments.limits import MAX_LAYERS, MAX_UNITS, MAX_WORK, UNIT_COST
+from gd.experiments.limits import MAX_WORK, UNIT_COST
 from gd.models.losses import LOSSES
 from gd.optimizers import OPTIMIZERS
 from gd.tables.scaling import INPUTS
-from gd.ui.widgets.controls import control, fold, number_options, offered, widget
+from gd.ui.widgets.controls import control, fold, number_options, offered
 from gd.ui.widgets.lab import Lab
 
 
-def network_settings(lab: Lab) -> None:
+def network_settings(lab: Lab[Fit[NetworkExperiment]]) -> None:
     with fold("Network"):
-        if offered("hidden"):
-            _layers(lab)
+        control(lab, "hidden", placeholder="None", help="The units in each layer, such as 8, 8.")
         control(lab, "activation")
         control(lab, "initialisation")
         if (columns := lab.result.problem.encoded.x.shape[1]) <= 2:
@@ -27,37 +27,16 @@ def network_settings(lab: Lab) -> None:
         for key in ("epochs", "batch_size", "l1", "l2", "dropout", "early_stopping"):
             if not (searches and key in ("batch_size", "dropout")):
                 control(lab, key)
-        if offered("epochs"):
+        if offered(lab, "epochs"):
             size = f"(weights + {UNIT_COST} × units)"
             st.caption(f"Work limit: steps × {size} × (batch size + 32) ≤ {MAX_WORK:.0e}.")
 
 
-def _layers(lab: Lab) -> None:
-    hidden = tuple(lab.value("hidden"))
-    widget(
-        st.number_input,
-        "Hidden layers",
-        "layers",
-        len(hidden),
-        lambda count: lab.choices.choose(hidden=(hidden + (hidden[-1:] or (8,)) * count)[:count]),
-        min_value=0,
-        max_value=MAX_LAYERS,
-        help=lab.kind.declared()["hidden"].help,
-    )
-    for i, units in enumerate(hidden):
-
-        def resize(units: int, i: int = i) -> None:
-            lab.choices.choose(hidden=(*hidden[:i], units, *hidden[i + 1 :]))
-
-        limits = {"min_value": 1, "max_value": MAX_UNITS, "help": f"From 1 to {MAX_UNITS}."}
-        widget(st.number_input, f"Units in layer {i + 1}", f"units_{i}", units, resize, **limits)
-
-
-def change_labels(lab: Lab) -> dict[int, str]:
+def change_labels(lab: Lab[Fit[NetworkExperiment]]) -> dict[int, str]:
     return {step: f"{OPTIMIZERS[key].label} {rate:g}" for step, key, rate in lab.experiment.changes}
 
 
-def go_on(lab: Lab, paused_at: int | None) -> None:
+def go_on(lab: Lab[Fit[NetworkExperiment]], paused_at: int | None) -> None:
     """While paused, offer to continue from that step with another optimizer or rate."""
     experiment, run = lab.experiment, lab.result.run
     if paused_at is not None and paused_at < run.plan.steps:
@@ -90,7 +69,7 @@ def go_on(lab: Lab, paused_at: int | None) -> None:
         def branch() -> None:
             # The rate is read at the click, which may be the very thing that enters it.
             change = (paused_at, key, st.session_state[typed])
-            lab.choices.extend(paused_at, changes=(*earlier, change))
+            lab.amend(paused_at, changes=(*earlier, change))
 
         st.button(
             f"Continue from step {paused_at:,}",
@@ -100,10 +79,11 @@ def go_on(lab: Lab, paused_at: int | None) -> None:
         )
     elif lab.job.done and run.status == "max_steps":
         more = {"epochs": experiment.epochs + max(experiment.epochs // 2, 1)}
-        more["schedule_steps"] = experiment.schedule_steps or run.plan.steps  # the past stays
+        if experiment.schedule != "constant":  # the past stays as it was
+            more["schedule_steps"] = experiment.schedule_steps or run.plan.steps
         st.button(
             "Train further",
-            on_click=lab.choices.extend,
+            on_click=lab.amend,
             args=[run.steps],
             kwargs=more,
             help="Add half as many epochs again.",

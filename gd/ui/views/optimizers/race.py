@@ -6,62 +6,51 @@ import streamlit as st
 
 from gd.charts.figure import Axis
 from gd.experiments import Race
-from gd.experiments.base import RATE
 from gd.optimizers import OPTIMIZERS
 from gd.ui.widgets import show
-from gd.ui.widgets.controls import control, fold, number_options, offered, widget
+from gd.ui.widgets.controls import control, fold, offered, remark, typed_number
 from gd.ui.widgets.lab import Lab
-from gd.ui.widgets.sidebar import stop_rules
+from gd.ui.widgets.optimizer_controls import stop_rules
 
 
-def surface_controls(lab: Lab) -> None:
+def surface_controls(lab: Lab[Race]) -> None:
     control(lab, "surface")
-    if lab.value("surface") == "formula":
-        control(lab, "formula")
+    control(lab, "formula")
 
 
-def rival_controls(lab: Lab) -> None:
+def rival_controls(lab: Lab[Race]) -> None:
     control(lab, "rivals", [key for key in OPTIMIZERS if key != lab.value("optimizer")])
-    rates = dict(lab.experiment.rival_rates)
-    if not (rates and offered("rival_rates")):
+    typed = dict(lab.value("rival_rates"))
+    rates = {key: typed.get(key, rate) for key, rate in lab.experiment.rival_rates}
+    if not (rates and offered(lab, "rival_rates")):
         return
     with fold("Their rates"):
         for key, rate in rates.items():
 
-            def choose(rate: float, key: str = key) -> None:
-                chosen = dict(lab.choices.values.get("rival_rates", ())) | {key: rate}
-                lab.choices.choose(rival_rates=tuple(chosen.items()))
+            def choose(rate: str | None, key: str = key) -> None:
+                chosen = dict(lab.visitor.state.set_on(lab.kind.page).get("rival_rates", ()))
+                lab.choose(rival_rates=tuple((chosen | {key: rate}).items()))
 
             label, help = OPTIMIZERS[key].label, "Tuned by a sweep, until you set it."
-            widget(
-                st.number_input,
-                label,
-                f"rate_{key}",
-                rate,
-                choose,
-                help=help,
-                **number_options(RATE),
-            )
+            typed_number(label, f"rate_{key}", rate, choose, help=help)
+        remark(lab, "rival_rates")
         st.button(
             "Tune every rate",
-            on_click=lab.choices.choose,
+            on_click=lab.choose,
             kwargs={"lr": None, "rival_rates": None},
             help="A fair race: every optimizer gets the same sweep of rates, on the same budget.",
         )
 
 
-def surface_settings(lab: Lab) -> None:
+def surface_settings(lab: Lab[Race]) -> None:
     with fold("Surface and start"):
-        for key in {"ravine": ["condition", "angle"], "formula": ["half_width"]}.get(
-            lab.value("surface"), []
-        ):
+        for key in ("condition", "angle", "half_width"):
             control(lab, key)
         control(lab, "start")
         control(lab, "maximize")
     with fold("Gradient and stopping"):
         control(lab, "estimated")
-        if lab.value("estimated"):
-            control(lab, "h")
+        control(lab, "h")
         control(lab, "gradient_noise")
         if lab.value("gradient_noise"):
             control(lab, "seed")
@@ -69,8 +58,8 @@ def surface_settings(lab: Lab) -> None:
         stop_rules(lab)
 
 
-def start_at(lab: Lab, pick: str) -> None:
-    lab.choices.choose(start=(*map(float, pick.split(",")), *lab.experiment.start[2:]))
+def start_at(lab: Lab[Race], pick: str) -> None:
+    lab.choose(start=(*map(float, pick.split(",")), *lab.experiment.start[2:]))
 
 
 def value_axis(race: Race, title: str) -> Axis | None:
@@ -83,7 +72,7 @@ def value_axis(race: Race, title: str) -> Axis | None:
     return None if seen.low <= losses.min() and losses.max() <= seen.high else seen
 
 
-def results(lab: Lab) -> None:
+def results(lab: Lab[Race]) -> None:
     race = lab.result
 
     def table() -> pd.DataFrame:

@@ -4,18 +4,19 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from gd.experiments import Fit
+from gd.experiments import Fit, RegressionExperiment
 from gd.ui.widgets import show
 from gd.ui.widgets.controls import control, fold
 from gd.ui.widgets.lab import Lab
-from gd.ui.widgets.sidebar import stop_rules
+from gd.ui.widgets.optimizer_controls import stop_rules
 
 
-def model_settings(lab: Lab) -> None:
+def model_settings(lab: Lab[Fit[RegressionExperiment]]) -> None:
     with fold("Model and training"):
         for key in ("degree", "l2", "epochs"):
             control(lab, key)
-        if not lab.result.run.plan.optimizer.searches:
+        # Left to itself, the optimizer gives way to one that can take batches.
+        if not (lab.is_set("optimizer") and lab.result.run.plan.optimizer.searches):
             control(lab, "batch_size")
             control(lab, "patience")
         if lab.result.run.plan.exact:
@@ -25,7 +26,7 @@ def model_settings(lab: Lab) -> None:
         control(lab, "start", placeholder="Such as 1, 1")
 
 
-def coefficient_table(fit: Fit) -> pd.DataFrame:
+def coefficient_table(fit: Fit[RegressionExperiment]) -> pd.DataFrame:
     found = fit.in_own_units(fit.run.theta)
     terms = ["Intercept", *fit.problem.names]
     if len(found) > 1:
@@ -39,7 +40,7 @@ def coefficient_table(fit: Fit) -> pd.DataFrame:
     return pd.DataFrame({"Coefficient": terms} | texts)
 
 
-def coefficients(lab: Lab) -> None:
+def coefficients(lab: Lab[Fit[RegressionExperiment]]) -> None:
     fit = lab.result
     if lab.job.done:
         show.table(lab.job.keep("coefficients", lambda: coefficient_table(fit)))

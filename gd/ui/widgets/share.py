@@ -1,0 +1,70 @@
+"""Under Share: a run's link, its downloads, and a box to open a saved one."""
+
+from typing import Any
+
+import streamlit as st
+
+from gd.experiments import Experiment, Fit, exports
+from gd.experiments.sharing import from_json, to_json, unpacked
+from gd.ui.session.events import Complain
+from gd.ui.widgets import address
+from gd.ui.widgets.file_box import file_box
+from gd.ui.widgets.lab import Lab, Panel
+
+DOWNLOADS = {
+    "experiment.json": ("Experiment", "Every setting, to open here later."),
+    "run.py": ("Python script", "A few lines that repeat this run."),
+    "history.csv": ("History", "The loss at each recorded step, as CSV."),
+    "weights.json": ("Weights", "The trained parameters, as JSON."),
+    "predictions.csv": ("Predictions", "The answer for every row, as CSV."),
+}
+
+
+def share(lab: Panel) -> None:
+    if isinstance(lab, Lab) and not lab.refusals:
+        query = lab.query()
+        st.caption("This link gives the same run, number for number. It never holds your file.")
+        st.code(address.link_to(lab.kind.page, query), language=None, width=440)
+        _downloads(lab, unpacked(query).get("auto", ""))
+    else:
+        st.caption("These settings give no run yet, so there is nothing to share.")
+    file_box(
+        "Open a saved experiment",
+        "saved",
+        lambda name, data: _open(lab, data),
+        help="A file from the Experiment button.",
+    )
+
+
+def _downloads(lab: Lab[Any], automatic: str) -> None:
+    experiment, result = lab.experiment, lab.result
+    files: dict[str, Any] = {"experiment.json": lambda: to_json(experiment, automatic)}
+    if isinstance(experiment, Experiment):
+        files["run.py"] = lambda: exports.script(experiment)
+        files["history.csv"] = lambda: exports.to_csv(result.history())
+        files["weights.json"] = lambda: exports.weights_json(result)
+    if isinstance(result, Fit):
+        files["predictions.csv"] = lambda: exports.to_csv(result.predictions())
+    with st.container(horizontal=True, width=440):
+        for name, make in files.items():
+            label, help = DOWNLOADS[name]
+            st.download_button(
+                label,
+                make,
+                name,
+                help=help,
+                icon=":material/download:",
+                on_click="ignore",
+                disabled=not lab.job.done,
+            )
+
+
+def _open(lab: Panel, data: bytes) -> None:
+    try:
+        kind, query = from_json(data)
+    except ValueError as error:
+        lab.visitor.send(Complain(lab.kind.page, (str(error),)))
+        return
+    lab.visitor.send(Complain(lab.kind.page, ()))
+    lab.visitor.open(kind.page, query)
+    st.session_state["open_page"] = kind.page if kind is not lab.kind else None

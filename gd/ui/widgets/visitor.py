@@ -1,0 +1,11 @@
+"""The visitor whose page is being drawn."""
+
+import streamlit as st
+
+from gd.ui.session.visitor import Visitor
+
+
+def visitor() -> Visitor:
+    if "visitor" not in st.session_state:
+        st.session_state["visitor"] = Visitor()
+    return st.session_state["visitor"]
