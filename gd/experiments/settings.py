@@ -59,6 +59,7 @@ def setting(*declaration: Any, **dependencies: Any) -> Any:
 class Settings(Generic[Result_co]):
     page: ClassVar[str]  # the last part of its page's address
     by_page: ClassVar[dict[str, type["Settings[Any]"]]] = {}
+    opening: ClassVar[Mapping[str, Any]] = {}  # what its page opens on, unless a link says more
     usual: ClassVar[Mapping[str, Any]] = {}  # what automatic means, where others depend on it
 
     def __init_subclass__(cls, **options: Any) -> None:

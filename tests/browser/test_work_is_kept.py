@@ -215,7 +215,8 @@ def test_a_classroom_teachers_link_opens_on_a_students_machine(open_page):
 def test_the_command_answers_only_to_this_machines_own_names(host, answer, server):
     request = (
         f"GET /_stcore/stream HTTP/1.1\r\nHost: {host}\r\nUpgrade: websocket\r\n"
-        f"Connection: Upgrade\r\nSec-WebSocket-Key: {'A' * 22}==\r\nSec-WebSocket-Version: 13\r\n\r\n"
+        f"Connection: Upgrade\r\nSec-WebSocket-Key: {'A' * 22}==\r\n"
+        "Sec-WebSocket-Version: 13\r\n\r\n"
     )
     with socket.create_connection(("127.0.0.1", urlsplit(server).port)) as connection:
         connection.sendall(request.encode())

@@ -102,6 +102,7 @@ class BackpropExperiment(Settings["Backprop"]):
     optimizer: str | Automatic = setting(*SHARED["optimizer"])
     lr: float | Automatic = setting(*SHARED["lr"])
     tuning: tuple[tuple[str, float], ...] = setting(*SHARED["tuning"])
+    rule: str = setting(*SHARED["rule"])
     schedule: str = setting(*SHARED["schedule"])
     final_share: float = setting(*SHARED["final_share"])
     warmup: int = setting(*SHARED["warmup"])

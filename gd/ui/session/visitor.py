@@ -11,7 +11,7 @@ from gd.experiments.source import Source
 from gd.kinds import DoesNotApply, SettingError
 from gd.ui.server.jobs import Job, job_for
 from gd.ui.session.echoes import Echoes
-from gd.ui.session.events import Complain, Event, LeaveOut, Set, Upload, after
+from gd.ui.session.events import Complain, Event, LeaveOut, Load, Set, Upload, after
 from gd.ui.session.links import Query, kept_of, load_of, query_of, shortened
 from gd.ui.session.state import State, Values, matters
 from gd.ui.session.uploads import OwnFile, digest_of
@@ -79,6 +79,8 @@ class Visitor:
     def outcome(self, page: str) -> Outcome:
         """Start what a page's settings describe. What does not apply waits, and is not lost."""
         kind, source, waiting = Settings.by_page[page], None, dict[str, str]()
+        if kind.opening and not self.state.page(page).loads:
+            self.send(Load(page, kind.opening))
         if self.state.set_on(page).get("dataset") == "upload":
             file = self.file_on(page)
             if not (file and (source := file.source)):

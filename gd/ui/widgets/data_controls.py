@@ -83,7 +83,9 @@ def data_settings(lab: Lab[Fit[DataExperiment[Any]]]) -> None:
             if builtin.task == "classification":
                 control(lab, "flipped", slider=(0.0, 0.5, 0.05))
         elif builtin and builtin.credit and lab.value("dataset") != "upload":
-            _columns(lab, lab.job.keep("columns", lambda: list(lab.experiment.load().table.columns)))
+            _columns(
+                lab, lab.job.keep("columns", lambda: list(lab.experiment.load().table.columns))
+            )
         control(lab, "validation", slider=(0.0, 0.9, 0.05))
         control(lab, "scaling")
         control(lab, "seed")

@@ -13,7 +13,7 @@ from gd.ui.widgets.share import share
 from gd.ui.widgets.shell import FIRST_PRESENTED, PAGES
 from gd.ui.widgets.visitor import visitor
 
-ABOUT_THE_FILE = ("file", "digest", "reading")
+ALWAYS_IN_VIEW = ("part", "file", "digest", "reading")
 
 
 def room_for_header() -> Any:
@@ -91,7 +91,7 @@ def _refusals(lab: Panel) -> None:
 def _what_is_set(lab: Panel) -> None:
     """Whatever is set stays until it is changed, so it must be easy to see and to let go."""
     declared = lab.kind.declared()
-    if not (keys := [key for key in lab.set_values() if key not in ABOUT_THE_FILE]):
+    if not (keys := [key for key in lab.set_values() if key not in ALWAYS_IN_VIEW]):
         return
     with (
         st.expander("What you have set", key="fold set"),
