@@ -23,9 +23,8 @@ class StepSearch(Optimizer):
     def update(self, g: Array, state: State, here: Here) -> tuple[Array, State]:
         trials = np.concatenate([here.loss_after(-here.lr * size * g) for size in self.sizes], -1)
         size = here.lr * np.array(self.sizes, g.dtype)[trials.argmin(-1)][..., None]
-        size = np.where(
-            trials.min(-1, keepdims=True) <= _level(_loss(here)), size, 0
-        )  # never climb
+        climbs = trials.min(-1, keepdims=True) > _level(_loss(here))
+        size = np.where(climbs, 0, size)
         return -size * g, {"trials": trials, "size": size}
 
     def equations(self) -> dict[str, str]:

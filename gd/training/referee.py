@@ -46,6 +46,7 @@ class Referee:
         self.first_slope = self.next_look = np.nan
         self.lowest_loss = self.lowest_slope = np.inf
         self.still_for = self.last_gain = 0
+        self.last_look = (np.nan, np.nan)  # the loss and the slope
 
     def end(self, runs: Any, status: Status, step: int) -> None:
         runs = runs & self.active
@@ -112,6 +113,9 @@ class Referee:
         if np.isnan(self.first_slope):
             self.first_slope, self.next_look = slope, 1e-9 * slope
         still = (np.abs(move) <= 2e-16 * np.abs(theta)).all()
+        # A search that refused one draw of a noisy gradient may well take the next.
+        redrawn = loss == self.last_look[0] and slope != self.last_look[1] and not move.any()
+        still, self.last_look = still and not (redrawn and plan.optimizer.searches), (loss, slope)
         self.still_for = self.still_for + 1 if still else 0
         if loss < self.lowest_loss or slope < self.lowest_slope:
             self.lowest_loss, self.last_gain = min(loss, self.lowest_loss), step
