@@ -13,6 +13,7 @@ from gd.experiments import (
 from gd.experiments.model_file import load_model
 from gd.experiments.sharing import load_experiment
 from gd.fitting import fit
+from gd.objectives.checking import check_gradient
 from gd.objectives.formula.graph import graph
 from gd.optimize import maximize, maximize_stochastic, minimize, minimize_stochastic
 from gd.optimizers import (
@@ -30,6 +31,7 @@ from gd.optimizers import (
     Rule,
     StepSearch,
 )
+from gd.optimizers.checking import check_optimizer
 from gd.tables import AmbiguousTable, read_table
 from gd.training.run import Run
 from gd.training.schedules import Schedule
@@ -59,6 +61,8 @@ __all__ = [
     "Schedule",
     "StepSearch",
     "SurfaceExperiment",
+    "check_gradient",
+    "check_optimizer",
     "datasets",
     "fit",
     "graph",
