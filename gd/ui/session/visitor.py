@@ -38,8 +38,11 @@ class Visitor:
 
     def open(self, page: str, query: Mapping[str, Any]) -> None:
         """Follow a link, or open a saved experiment."""
-        is_here = self.file and unpacked(query).get("digest") == self.file.digest
-        self.send(load_of(page, query, self.file.columns if self.file and is_here else ()))
+        query, file = unpacked(query), self.file
+        if file and query.get("digest") == file.digest:
+            self.send(load_of(page, query | {"file": file.name}, file.columns))
+        else:
+            self.send(load_of(page, query))
 
     def bring(self, page: str, name: str, data: bytes) -> None:
         """Take a file in place of any other. If a link named it, it is read as the link says."""
