@@ -8,7 +8,7 @@ import numpy as np
 
 from gd.arrays import Array
 from gd.charts.figure import BLUE, GREY, INK, RED, Axis, Figure, Layer, figure
-from gd.charts.outline import Expression
+from gd.charts.layer import NOTE
 from gd.experiments.backprop.passes import ModuleCall
 
 HEIGHT = 400
@@ -19,8 +19,7 @@ PANEL_LINES, PANEL_LETTERS = 17, 46
 
 def _text(widths_across: float, **style: Any) -> dict[str, Any]:
     """Text that grows and shrinks with the chart, so that it fits a phone and a projector."""
-    size = Expression(f"min(width / {widths_across:.1f}, height / 25)")
-    return {"fontSize": size, "color": INK, "clip": False} | style
+    return {"fontSize": 20, "lettersAcross": float(widths_across), "color": INK} | style
 
 
 def _boxes(x: Any, y: Any, width: float, height: float) -> dict[str, Any]:
@@ -57,18 +56,19 @@ def modules_figure(
         "y2": [rows[position + 1][to] for position, _, to in wires],
         "stroke": colours[:, owner],
     }
-    at_rest = f"datum.stroke == '{GREY}'"
+    edges["strokeWidth"] = np.where(at_work == "", 0.7, 1.8)[:, owner]
     cells = _boxes(x, y, width, CELL_HEIGHT)
     cells["note"] = [name for quantity in quantities for name in quantity.entries()]
     between = columns[:-1] + gap / 2
     modules = _boxes(between, 0.945, 0.92 * gap, 0.09) | {"stroke": colours, "fill": colours}
+    modules["fillOpacity"] = np.where(at_work == "", 0.08, 0.3)
     rounded = {"cornerRadius": 5, "clip": False}
     text = _text(3.7 / width, fontWeight=600)
     names = [quantity.name for quantity in quantities]
     tops = [row[0] + 0.095 for row in rows]
     layers = [
-        Layer("rule", edges, {"strokeWidth": Expression(f"{at_rest} ? 0.7 : 1.8")}),
-        Layer("rect", modules, rounded | {"fillOpacity": Expression(f"{at_rest} ? 0.08 : 0.3")}),
+        Layer("rule", edges),
+        Layer("rect", modules, rounded),
         Layer(
             "text", {"x": between, "y": 0.945, "text": [s.name for s in stages]}, _text(5.1 / gap)
         ),
@@ -76,7 +76,7 @@ def modules_figure(
         Layer(
             "rect",
             cells,
-            rounded | {"fill": "#8881", "stroke": GREY, "tooltip": Expression("datum.note")},
+            rounded | {"fill": "#8881", "stroke": GREY, "tooltip": NOTE},
         ),
         Layer("text", {"x": x, "y": y + CELL_HEIGHT / 4.5, "text": values}, text | {"color": BLUE}),
         Layer(
@@ -102,11 +102,10 @@ def panel_figure(
         page[: len(rule)], page[3 : 3 + len(lines)] = rule, lines
     y = np.linspace(0.85, 0.02, count)
     text = _text(0.47 * PANEL_LETTERS, align="left")
-    indent = Expression("slice(datum.text, 0, 1) == ' ' ? width / 16 : 0")  # Vega trims spaces
     heading = {"text": np.array(titles)[:, None], "color": np.array(colours)[:, None]}
     layers = [
         Layer("text", {"x": 0.0, "y": 0.945} | heading, text | {"fontWeight": "bold"}),
-        Layer("text", {"x": 0.0, "y": y, "text": pages}, text | {"dx": indent}),
+        Layer("text", {"x": 0.0, "y": y, "text": pages}, text),
         Layer("rule", {"x": 0.0, "x2": 1.0, "y": y[2]}, {"color": GREY, "opacity": 0.4}),
     ]
     return figure("This step in symbols and in numbers", UNIT, UNIT, layers, height=HEIGHT)
@@ -115,4 +114,4 @@ def panel_figure(
 def _wrapped(line: str) -> list[str]:
     """A break never parts = or + from the term that follows it."""
     glued = line.replace("= ", "=\u00a0").replace("+ ", "+\u00a0")
-    return textwrap.wrap(glued, PANEL_LETTERS, subsequent_indent=" ")
+    return textwrap.wrap(glued, PANEL_LETTERS, subsequent_indent="     ")

@@ -1,15 +1,18 @@
 """Quantities against the step, drawn up to the clock: above all, the loss."""
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from gd.arrays import Array
-from gd.charts.figure import GREY, INK, Axis, Figure, Layer, figure, hover
+from gd.arrays import Array, spread_out
+from gd.charts.colours import GREY, INK, RED, Dashed
+from gd.charts.figure import Axis, Figure, Layer, figure, hover
 from gd.training.plan import frame_steps
 
 MOST_POINTS = 500
+LINE = {"strokeWidth": 2.2, "tooltip": hover()}
+HEAD = {"size": 60, "tooltip": hover()}
 
 
 class Curve(NamedTuple):
@@ -19,21 +22,11 @@ class Curve(NamedTuple):
     colour: str
     backdrop: bool = False  # faint, and there in full from the first frame
     dashed: bool = False
+    clipped: Any = ()  # the steps whose gradient was clipped
 
     def thinned(self) -> "Curve":
         kept = frame_steps(len(self.steps) - 1, MOST_POINTS)
         return self._replace(steps=self.steps[kept], values=self.values[kept])
-
-
-def _joined(curves: Sequence[Curve]) -> dict[str, Array]:
-    counts = [len(curve.steps) for curve in curves]
-    return {
-        "x": np.concatenate([[], *(curve.steps for curve in curves)]),
-        "y": np.concatenate([[], *(curve.values for curve in curves)]),
-        "series": np.repeat(np.arange(len(curves)), counts),
-        "color": np.repeat(np.array([curve.colour for curve in curves], str), counts),
-        "note": np.repeat(np.array([curve.name for curve in curves], str), counts),
-    }
 
 
 def curves_figure(
@@ -44,44 +37,68 @@ def curves_figure(
     events: Mapping[int, str] | None = None,
     y: Axis | None = None,
     height: int = 260,
+    preview: str = "",
 ) -> Figure:
-    """`frames` holds the step that each frame shows, and `events` are marked at their steps."""
+    """`frames` holds the step that each frame shows, and `events` are marked at their steps.
+
+    With `preview`, the first curve follows a dragged control.
+    """
     curves = [curve.thinned() for curve in curves]
     live = [curve for curve in curves if not curve.backdrop]
     backdrop = [curve for curve in curves if curve.backdrop]
+    x = Axis("Step", 0, max(max(curve.steps[-1] for curve in curves), 1) * 1.02)
+    y = y or _value_axis(title, live, backdrop, log)
+
+    layers = []
+    if events:
+        marked = {"x": list(events), "y": y.high}
+        words = {"color": INK, "align": "right", "angle": 270, "dy": -7, "dx": -2, "fontSize": 11}
+        layers += [
+            Layer("rule", marked | {"y2": y.low}, {"color": GREY, "strokeDash": (3, 3)}),
+            Layer("text", marked | {"text": list(events.values())}, words),
+        ]
+    for curve in backdrop:
+        whole = {"x": curve.steps, "y": curve.values, "note": curve.name, "from_frame": 0}
+        layers.append(Layer("line", whole, LINE | {"color": curve.colour, "opacity": 0.4}))
+    for curve in live[::-1]:
+        layers += _growing(curve, frames, yields=curve is live[0])
+
+    legend = {c.name: Dashed(c.colour) if c.dashed else c.colour for c in [*live, *backdrop]}
+    if any(len(curve.clipped) for curve in live):
+        legend["Clipped step"] = RED
+    description = f"{title} against the step"
+    return figure(description, x, y, layers, legend, height=height, preview=preview)
+
+
+def _value_axis(title: str, live: Sequence[Curve], backdrop: Sequence[Curve], log: bool) -> Axis:
     values = np.concatenate([curve.values for curve in live])
+    values = values[np.isfinite(values)]
     log = log and bool((values > 0).any()) and not (values < 0).any()
-    # A backdrop may widen the view a little; one that blew up must not flatten the live curves.
-    behind = _joined(backdrop)["y"]
-    behind = behind[np.abs(behind) <= 3 * np.abs(values[np.isfinite(values)]).max(initial=0)]
-    y = y or Axis.around(title, values, behind, log=log)
-    x = Axis("Step", 0, max(max(curve.steps[-1] for curve in live), 1) * 1.02)
+    # A curve that blows up leaves by the top, so that it does not flatten the others.
+    start = max(abs(curve.values[0]) for curve in live)
+    ends = [curve.values[-1] for curve in live]
+    if len(live) > 1 and 0 < start < max(ends) / 1e4 and min(ends) <= start:
+        values = values.clip(max=start * (1e3 if log else 3))
+    behind = np.concatenate([[], *(curve.values for curve in backdrop)])
+    behind = behind[np.abs(behind) / 3 <= np.abs(values).max(initial=0)]
+    return Axis.around(title, values, behind, log=log)
 
-    def growing(dashed: bool) -> dict[str, Array]:
-        lines = _joined([curve for curve in live if curve.dashed == dashed])
-        return lines | {"from_frame": np.searchsorted(np.maximum.accumulate(frames), lines["x"])}
 
-    at = np.array([np.searchsorted(c.steps, frames).clip(max=len(c.steps) - 1) for c in live])
-    heads = {
-        "x": np.transpose([curve.steps[i] for curve, i in zip(live, at, strict=True)]),
-        "y": np.transpose([curve.values[i] for curve, i in zip(live, at, strict=True)]),
-        "fill": [curve.colour for curve in live],
-        "note": [curve.name for curve in live],
-    }
-    marked = {"x": list(events or {}), "y": y.high, "y2": y.low}
-    labels = np.array(list((events or {}).values()), str)
-    label_style = {"color": INK, "align": "right", "angle": 270, "dy": -7, "dx": -2, "fontSize": 11}
+def _growing(curve: Curve, frames: Array, yields: bool) -> list[Layer]:
+    reached = np.maximum.accumulate(frames)
+    line = {"x": curve.steps, "y": curve.values, "note": curve.name}
+    line["from_frame"] = np.searchsorted(reached, curve.steps)
+    at = np.searchsorted(curve.steps, frames).clip(max=len(curve.steps) - 1)[:, None]
+    head = {"x": curve.steps[at], "y": curve.values[at], "note": curve.name}
+    dashes = {"strokeDash": (6, 5)} if curve.dashed else {}
     layers = [
-        Layer("line", _joined(backdrop), {"strokeWidth": 1.5, "opacity": 0.4}),
-        Layer("rule", marked, {"color": GREY, "strokeDash": (3, 3)}),
-        Layer("text", {"x": marked["x"], "y": y.high, "text": labels}, label_style),
-        Layer("line", growing(False), {"strokeWidth": 2, "strokeJoin": "round"}),
-        Layer("line", growing(True), {"strokeWidth": 4, "strokeDash": (3, 5)}),
-        # A line has one tooltip for its whole length, so unseen points carry the values.
-        Layer(
-            "point", _joined(curves), {"opacity": 0, "size": 90, "filled": True, "tooltip": hover()}
-        ),
-        Layer("point", heads, {"size": 60, "strokeWidth": 0, "opacity": 1, "tooltip": hover()}, 7),
+        Layer("line", line, LINE | dashes | {"color": curve.colour, "yields": yields}),
+        Layer("point", head, HEAD | {"fill": curve.colour, "yields": yields}, 7),
     ]
-    legend = {curve.name + " (dashed)" * curve.dashed: curve.colour for curve in [*live, *backdrop]}
-    return figure(f"{title} against the step", x, y, layers, legend, height=height)
+    if len(curve.clipped):
+        steps = np.asarray(curve.clipped)[spread_out(len(curve.clipped), MOST_POINTS)]
+        marks = {"x": steps, "y": np.interp(steps, curve.steps, curve.values), "note": "Clipped"}
+        marks["from_frame"] = np.searchsorted(reached, steps)
+        style = {"shape": "triangle-down", "size": 36, "dy": -7, "fill": RED, "yields": yields}
+        layers.append(Layer("point", marks, style | {"tooltip": hover()}))
+    return layers

@@ -19,7 +19,6 @@ from gd.charts.figure import (
     hover,
 )
 from gd.charts.film import Film
-from gd.charts.outline import Expression
 from gd.charts.pictures import picture, regions
 from gd.experiments import Fit
 from gd.models.linear import LinearModel
@@ -218,10 +217,9 @@ def confusion_figure(classes: tuple[Any, ...], actual: Array, answers: Array, ro
     }
     cells["fill"] = np.where(x == y, BLUE, ORANGE)
     numbers = {"x": x, "y": y, "text": np.where(counts, counts.astype(str), "")}
-    size = Expression(f"min(15, width / {shown} / 2.2)")
     layers = [
         Layer("rect", cells, digits=2),
-        Layer("text", numbers, {"color": INK, "fontSize": size}),
+        Layer("text", numbers, {"color": INK, "fontSize": 15, "lettersAcross": 2.2 * shown}),
     ]
     names = [str(label) for label in classes[:shown]]
     part = f", first {shown} classes" if shown < count else ""

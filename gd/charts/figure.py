@@ -1,4 +1,8 @@
-"""A figure is layers of marks between two axes. Every chart in the app is one."""
+"""A figure is layers of marks between two axes. Every chart in the app is one.
+
+Vega draws the axes and the layers that lie still. Those that move, and all above them, are drawn
+by a light player in the browser, so that a frame costs only what changes in it.
+"""
 
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
@@ -8,96 +12,41 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from gd.arrays import Array
+from gd.charts.axis import Axis
+from gd.charts.colours import BLUE, GREEN, GREY, INK, ORANGE, PALETTE, RED, Dashed
+from gd.charts.layer import Layer, hover, played
 from gd.charts.outline import (
     FRAME_BREAK,
     LABEL_BREAK,
     SAME_AS,
     AxisOutline,
-    Expression,
     LayerOutline,
+    Margins,
     Outline,
 )
+from gd.charts.packing import pack
 
-BLUE, ORANGE, GREEN, RED, GREY = "#0f82c4", "#e69f00", "#009e73", "#d55e00", "#8a8f98"
-INK = "currentColor"  # the theme's text colour
-PALETTE = (BLUE, ORANGE, GREEN, "#cc79a7", RED, "#56b4e9", "#999933", "#7766cc", "#aa4499", GREY)
+__all__ = ["BLUE", "GREEN", "GREY", "INK", "ORANGE", "PALETTE", "RED"]
+__all__ += ["Axis", "Figure", "Layer", "figure", "hover"]
 
-
-class Axis(NamedTuple):
-    title: str | None  # None hides the axis
-    low: float
-    high: float
-    log: bool = False
-    labels: Sequence[str] = ()  # names for the ticks 0, 1, 2, …
-
-    @classmethod
-    def around(cls, title: str, *values: Any, log: bool = False, margin: float = 0.05) -> "Axis":
-        """An axis that holds all these values, leaving out any that cannot be drawn."""
-        numbers = np.concatenate([np.ravel(value) for value in values]).astype(float)
-        numbers = numbers[np.isfinite(numbers) & (numbers > 0 if log else True)]
-        numbers = np.clip(np.log10(numbers), -280, 280) if log else np.clip(numbers, -1e280, 1e280)
-        low, high = (numbers.min(), numbers.max()) if len(numbers) else (0.0, 1.0)
-        spread = high - low > 1e-12 * max(abs(low), abs(high))
-        gap = margin * (high - low) if spread else 0.3 if log else abs(low) / 10 or 1.0
-        low, high = low - gap, high + gap
-        return cls(title, *((10**low, 10**high) if log else (low, high)), log)
-
-    def log_ticks(self) -> str:
-        """A handful of round numbers. Left to itself, a log axis draws nine lines a decade."""
-        low, high = np.log10([self.low, self.high])
-        if high - low < 0.8:
-            step = 10 ** np.floor(np.log10((self.high - self.low) / 2))
-            step *= (
-                5
-                if self.high - self.low > 12 * step
-                else 2
-                if self.high - self.low > 6 * step
-                else 1
-            )
-            ticks = step * np.arange(np.ceil(self.low / step), self.high / step)
-        else:
-            stride = np.ceil((high - low) / 6)
-            decades = 10 ** np.arange(stride * np.floor(low / stride), high, stride)
-            ticks = np.outer(decades, [1, 2, 5] if high - low < 2.2 else [1]).ravel()
-        return " ".join(f"{tick:.14g}" for tick in ticks if tick >= self.low)
-
-    def bound(self, values: Array) -> Array:
-        """Far-off values brought near enough for SVG, which still leaves them out of sight."""
-        if self.log:
-            return np.clip(values, self.low / 1e6, self.high * 1e6)
-        reach = 1e4 * (self.high - self.low)
-        return np.clip(values, self.low - reach, self.high + reach)
-
-
-class Layer(NamedTuple):
-    """Marks of one kind: "line", "point", "rule", "rect" or "text".
-
-    A column is one value, one for each row, or an array (frames, rows), which moves with the clock.
-    Beside x, y, x2 and y2, these names have a meaning: color, fill, stroke, opacity, shape, text,
-    angle; `series` tells lines apart; and a row with `from_frame` appears at that frame.
-    """
-
-    mark: str
-    columns: Mapping[str, Any]
-    style: Mapping[str, Any] = {}
-    digits: int = 5  # significant digits of the numbers that move
+LETTER = 6.4  # the width of a digit in a tick's label, in pixels
 
 
 class Figure(NamedTuple):
     outline: Outline
-    datasets: dict[str, bytes]
+    datasets: dict[str, bytes]  # for Vega
+    motion: bytes  # for the player
     description: str
+    height: int  # of the plot, where the page does not decide it
+    relief: bytes = b""  # a contour map's ground in three dimensions
+
+    @property
+    def square(self) -> bool:
+        return self.outline.square
 
     @property
     def nbytes(self) -> int:
-        return sum(map(len, self.datasets.values()))
-
-
-def hover(*more: str, digits: int = 7) -> Expression:
-    """A tooltip: the row's `note`, its x and y by their axes' titles, and any further columns."""
-    parts = [f"box.{c}_title + ' ' + format(datum.{c}, ',.{digits}~g')" for c in "xy"]
-    parts += [f"'{column} ' + format(datum.{column}, ',.{digits}~g')" for column in more]
-    return Expression("(datum.note ? datum.note + ': ' : '') + " + " + ', ' + ".join(parts))
+        return sum(map(len, [*self.datasets.values(), self.motion, self.relief]))
 
 
 def figure(
@@ -108,31 +57,64 @@ def figure(
     legend: Mapping[str, str] | None = None,
     square: bool = False,
     height: int = 260,
+    *,
+    clickable: bool = False,
+    preview: str = "",
+    key: Mapping[str, Any] | None = None,
 ) -> Figure:
-    """`description` is for screen readers, and `legend` maps names to colours."""
+    """`description` is for screen readers, and `legend` maps names to colours.
+
+    A click anywhere in a `clickable` plot is reported as "x,y". `preview` names the layers that it
+    shows while a control is dragged. `key` is a contour map's scale of heights.
+    """
     box: dict[str, Any] = {"x": float(x.low), "y": float(y.low)}
+    ticks = {"x": x.ticks(), "y": y.ticks()}
     for name, axis in ("x", x), ("y", y):
-        box |= {f"{name}_low": float(axis.low), f"{name}_high": float(axis.high)}
         box |= {
+            f"{name}_low": float(axis.low),
+            f"{name}_high": float(axis.high),
             f"{name}_title": _short(axis.title or ""),
-            f"{name}_labels": LABEL_BREAK.join(axis.labels),
+            f"{name}_ticks": " ".join(map(repr, ticks[name])),
+            f"{name}_labels": LABEL_BREAK.join(ticks[name].values()),
         }
-        box[f"{name}_ticks"] = axis.log_ticks() if axis.log else ""
-    box["legend_width"] = min(max(map(len, legend or [""])) * 6 + 20, 170)
     datasets = {"box": _arrow({name: [value] for name, value in box.items()})}
-    if legend:
-        corner = {name: [box[name]] * len(legend) for name in "xy"}
-        # Vega sorts the names and merges equal colours, so number the one and pad the other.
-        names = [f"{i:02}{name}" for i, name in enumerate(legend)]
-        colours = [colour + " " * i for i, colour in enumerate(legend.values())]
-        datasets["legend"] = _arrow({"name": names, "color": colours, **corner})
-    outlines = []
-    for i, layer in enumerate(layers):
-        outline, datasets[f"layer{i}"] = _pack(layer, {"x": x, "x2": x, "y": y, "y2": y})
-        outlines.append(outline)
-    across, up = (AxisOutline(axis.log, axis.title is None, bool(axis.labels)) for axis in (x, y))
-    whole = Outline(tuple(outlines), across, up, bool(legend), square, height)
-    return Figure(whole, datasets, description)
+    axes = {"x": x, "x2": x, "y": y, "y2": y}
+    still: list[LayerOutline] = []
+    moving: list[dict[str, Any]] = []
+    for layer in layers:
+        if (moving or layer.needs_player) and not layer.needs_vega:
+            moving.append(played(layer, axes))
+        else:
+            name = f"layer{len(still)}"
+            outline, datasets[name] = _pack(layer, axes)
+            still.append(outline)
+
+    margins = Margins(
+        left=4 if y.title is None else 30 + _room(ticks["y"].values(), 14),
+        right=24 + _room(key["labels"], 10) if key else 4 if x.title is None else 16,
+        top=6,
+        bottom=4 if x.title is None else 40,
+    )
+    motion = {
+        "x": [box["x_title"], box["x_low"], box["x_high"], bool(x.log)],
+        "y": [box["y_title"], box["y_low"], box["y_high"], bool(y.log)],
+        "layers": moving,
+        "legend": [(n, c, isinstance(c, Dashed)) for n, c in (legend or {}).items()],
+        "margins": margins._asdict(),
+        "square": square,
+        "clickable": clickable,
+        "preview": preview,
+        "key": key,
+    }
+    across, up = (AxisOutline(axis.log, axis.title is None) for axis in (x, y))
+    whole = Outline(tuple(still), across, up, square, margins)
+    return Figure(whole, datasets, pack(motion), description, height)
+
+
+def _room(labels: Any, most_letters: int) -> int:
+    """Pixels for the longest label, in coarse steps, since a new margin has Vega start afresh."""
+    letters = min(max(map(len, labels), default=0), most_letters)
+    return int(16 * np.ceil(LETTER * letters / 16))
 
 
 def _short(title: str) -> str:

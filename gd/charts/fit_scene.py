@@ -9,6 +9,7 @@ from gd.charts.curves import Curve
 from gd.charts.diagram import network_figure, units_drawn
 from gd.charts.figure import Figure
 from gd.charts.film import Film, Footage, Scene, SceneOptions
+from gd.charts.ground import Ground
 from gd.experiments import Fit
 from gd.models.linear import LinearModel
 from gd.models.supervised import WATCHED_ROWS
@@ -129,7 +130,7 @@ def _parameter_figure(film: Film, colour: str) -> Figure:
         for name in ("Intercept", "Slope")
     ]
     minima = np.reshape([] if model.optimum is None else model.optimum, (-1, 2))
-    ground = contours.contour_layers(heights, window)
+    ground = Ground(heights, window)
     return contours.paths_figure(
-        ground, window, titles, [contours.Path("Now", steps, path, colour)], film.steps, minima
+        ground, titles, [contours.Path("Now", steps, path, colour)], film.steps, minima
     )

@@ -20,13 +20,20 @@ class LayerOutline(NamedTuple):
 class AxisOutline(NamedTuple):
     log: bool
     hidden: bool
-    named_ticks: bool
+
+
+class Margins(NamedTuple):
+    """Pixels around the plot. Vega and the player both keep to them, so their marks agree."""
+
+    left: int
+    right: int
+    top: int
+    bottom: int
 
 
 class Outline(NamedTuple):
     layers: tuple[LayerOutline, ...]
     x: AxisOutline
     y: AxisOutline
-    legend: bool
     square: bool
-    height: int
+    margins: Margins

@@ -25,23 +25,26 @@ AXIS_STYLE: dict[str, Any] = {
     "labelColor": "currentColor",
     "titleColor": "currentColor",
     "titlePadding": 5,
+    "labelPadding": 5,
+    "gridColor": "#8883",
+    "ticks": False,
+    "domain": False,
 }
 
 
 @lru_cache(maxsize=256)
-def build_spec(outline: Outline, large: bool) -> dict[str, Any]:
-    zoom = 1.5 if large else 1.0
+def build_spec(outline: Outline, zoom: float) -> dict[str, Any]:
+    """`zoom` enlarges text and marks, for a projector."""
     layers = [alt.Chart(alt.Data(name="box")).mark_point(opacity=0)]
     layers += [_layer(f"layer{i}", layer, zoom) for i, layer in enumerate(outline.layers)]
-    if outline.legend:
-        layers.append(_legend(zoom))
     grid = not outline.square
     chart = (
         alt.layer(*layers)
-        .encode(x=_position(alt.X, "x", outline.x), y=_position(alt.Y, "y", outline.y))
-        .configure(aria=False)
+        .encode(x=_position(alt.X, "x", outline.x, zoom), y=_position(alt.Y, "y", outline.y, zoom))
+        .configure(aria=False, background="transparent")
         .configure_axis(labelFontSize=12 * zoom, titleFontSize=13 * zoom, grid=grid, **AXIS_STYLE)
         .configure_axisX(labelPadding=5)
+        .configure_axisY(labelPadding=5)
         .configure_view(stroke="#8884" if outline.square and not outline.x.hidden else None)
     )
     spec = chart.to_dict(validate=False)
@@ -52,26 +55,23 @@ def build_spec(outline: Outline, large: bool) -> dict[str, Any]:
         {"name": "clock", "value": 0, "on": clock},
         {"name": "frame", "expr": "floor(clock)"},
         {"name": "box", "expr": "data('box')[0] || {}"},
-        # Pictures scale alike in both directions, so a plot that holds one must be square.
-        {"name": "height", "expr": "width" if outline.square else str(outline.height * zoom**0.5)},
     ]
-    padding = {"top": 6, "right": 8 * zoom**2, "bottom": 2, "left": 2}
-    return spec | {"autosize": {"type": "fit-x", "contains": "padding"}, "padding": padding}
+    padding = {side: zoom * margin for side, margin in outline.margins._asdict().items()}
+    return spec | {"autosize": {"type": "none", "contains": "padding"}, "padding": padding}
 
 
-def _position(channel: Any, name: str, outline: AxisOutline) -> Any:
+def _position(channel: Any, name: str, outline: AxisOutline, zoom: float) -> Any:
     limits = alt.ExprRef(f"[box.{name}_low, box.{name}_high]")
     scale = alt.Scale(type="log" if outline.log else "linear", domain=limits, nice=False)
-    is_extreme = "abs(datum.value) >= 1e6 || (datum.value && abs(datum.value) < 1e-3)"
-    label = f"format(datum.value, {is_extreme} ? '.5~e' : ',.8~g')"
-    ticks: dict[str, Any] = {"tickCount": 5}
-    if outline.log:
-        ticks = {"values": alt.ExprRef(f"split(box.{name}_ticks || '', ' ')")}
-    if outline.named_ticks:
-        names = f"split(box.{name}_labels || '', '{LABEL_BREAK}')"
-        label = f"{names}[datum.value]"
-        ticks = {"values": alt.ExprRef(f"sequence(length({names}))"), "labelLimit": 80}
-    axis = alt.Axis(labelExpr=label, labelOverlap="greedy", labelSeparation=4, **ticks)
+    ticks = f"split(box.{name}_ticks || '', ' ')"
+    labels = f"split(box.{name}_labels || '', '{LABEL_BREAK}')"
+    axis = alt.Axis(
+        values=alt.ExprRef(ticks),
+        labelExpr=f"{labels}[round(datum.index * (length({ticks}) - 1))]",
+        labelOverlap="greedy",
+        labelSeparation=4,
+        labelLimit=96 * zoom,
+    )
     axis.title = {"signal": f"box.{name}_title"}
     return channel(f"{name}:Q", scale=scale, axis=None if outline.hidden else axis)
 
@@ -96,7 +96,6 @@ def _layer(name: str, outline: LayerOutline, zoom: float) -> alt.Chart:
     style: dict[str, Any] = {
         k: alt.ExprRef(v) if isinstance(v, Expression) else v for k, v in outline.style
     }
-    clickable = style.pop("clickable", False)
     for key, power in ("size", 2), ("strokeWidth", 1), ("fontSize", 1):
         if isinstance(style.get(key), int | float):
             style[key] *= zoom**power
@@ -118,26 +117,4 @@ def _layer(name: str, outline: LayerOutline, zoom: float) -> alt.Chart:
             channels["stroke"] = alt.Stroke("color:N", scale=None, legend=None)
         if "series" in outline.columns:
             channels["detail"] = "series:N"
-    chart = chart.encode(**channels)
-    if clickable:
-        chart = chart.add_params(alt.selection_point("click", fields=["pick"], toggle=False))
-    return chart
-
-
-def _legend(zoom: float) -> alt.Chart:
-    legend = alt.Legend(
-        orient="bottom",
-        title=None,
-        symbolOpacity=1,
-        symbolType="circle",
-        labelFontSize=12 * zoom,
-        labelColor="currentColor",
-        labelExpr="slice(datum.value, 2)",
-        labelLimit=150 * zoom,
-        columns=alt.ExprRef("max(1, floor(width / box.legend_width / " + f"{zoom}))"),
-        offset=4,
-        padding=0,
-        rowPadding=2,
-    )
-    colour = alt.Color("name:N", scale=alt.Scale(range={"field": "color"}), legend=legend)
-    return alt.Chart(alt.Data(name="legend")).mark_circle(opacity=0).encode(color=colour)
+    return chart.encode(**channels)

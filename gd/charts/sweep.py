@@ -6,7 +6,7 @@ import numpy as np
 
 from gd.arrays import Array
 from gd.charts.figure import BLUE, GREEN, INK, RED, Axis, Figure, Layer, figure, hover
-from gd.charts.outline import Expression
+from gd.charts.layer import NOTE
 from gd.training.sweep import Sweep
 
 
@@ -26,7 +26,7 @@ def sweep_figure(sweep: Sweep, limit: float | None, current: float) -> Figure:
     bands = {"x": left[failed], "x2": right[failed], "y": up.low, "y2": up.high}
     marks = {"Your rate": current} | ({f"Limit {limit:.4g}": limit} if limit else {})
     lines = {"x": list(marks.values()), "y": up.high, "y2": up.low}
-    names = {"x": lines["x"], "y": up.high, "text": list(marks), "offset": [8, 22][: len(marks)]}
+    names = {"x": lines["x"], "y": up.high, "text": list(marks), "dy": [8, 22][: len(marks)]}
     dots = {
         "x": sweep.rates[~failed],
         "y": losses[~failed],
@@ -37,18 +37,13 @@ def sweep_figure(sweep: Sweep, limit: float | None, current: float) -> Figure:
         "size": 130,
         "strokeWidth": 0,
         "opacity": 1,
-        "cursor": "pointer",
         "tooltip": hover(),
     }
     layers = [
         Layer("rect", bands, {"color": RED, "opacity": 0.18}),
         Layer("rule", lines, {"color": INK, "strokeDash": (4, 4), "opacity": 0.6}),
-        Layer(
-            "text",
-            names,
-            {"color": INK, "align": "right", "dx": -4, "dy": Expression("datum.offset")},
-        ),
-        Layer("point", dots, dot_style | {"clickable": True}),
+        Layer("point", dots, dot_style),
+        Layer("text", names, {"color": INK, "align": "right", "dx": -4, "halo": True}),
     ]
     legend = {"Final loss": BLUE, "Best": GREEN, "Diverged": RED}
     return figure("Final loss against the learning rate", across, up, layers, legend)
@@ -71,11 +66,11 @@ def momentum_figure(sweep: Sweep) -> Figure:
         f"Rate {rate:g}, momentum {momentum:g}: " + ("diverged" if failed else f"loss {loss:.6g}")
         for (rate, momentum), failed, loss in zip(pairs, sweep.diverged, sweep.losses, strict=True)
     ]
-    style = {"clickable": True, "cursor": "pointer", "tooltip": Expression("datum.note")}
+    style = {"tooltip": NOTE}
     up = Axis(
         "Momentum", -0.5, len(momenta) - 0.5, labels=[f"{momentum:g}" for momentum in momenta]
     )
-    legend = {"Darker ends lower": BLUE, "Diverged": RED}
+    legend = {"Stronger ends lower": BLUE, "Diverged": RED}
     return figure(
         "Final loss by rate and momentum", across, up, [Layer("rect", cells, style)], legend
     )

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -67,6 +68,7 @@ class Ravine(Objective):
         return (uv * uv).dot(self.half_bends), uv.dot(self.slopes)
 
 
+@lru_cache(maxsize=8)  # the same surface again, so that its map is drawn once
 def ravine(condition: float, angle: float) -> Surface:
     """The start turns with the ravine."""
     objective = Ravine(condition, angle)
@@ -74,6 +76,7 @@ def ravine(condition: float, angle: float) -> Surface:
     return Surface(objective, Window.square(5), tuple(start.tolist()), ((0, 0),))
 
 
+@lru_cache(maxsize=8)
 def typed(formula: str, half_width: float) -> Surface:
     """A user's own formula. It starts at the first of a few places where it is defined."""
     objective, window = Formula(formula), Window.square(half_width)

@@ -45,23 +45,23 @@ def test_every_example(page, label, visit, healthy):
 
 
 def test_the_lectures_line_on_the_page(visit):
-    app = press(visit("Regression"), "The lecture's 20-point line")
+    app = press(visit("Regression"), "A line through 20 points, at a fixed rate")
     assert "4,035" in app.success[0].value
     assert app.table[-1].value["After 4,035 steps"].tolist() == ["0.5158328582", "0.9699216324"]
 
 
-def test_a_diverged_run_says_so_and_its_fix_works(visit, healthy, shown):
-    app = press(visit("Regression"), "The lecture's 20-point line")
-    app = healthy(app.number_input("lr").set_value(0.0139).run())
+def test_a_diverged_run_says_so_and_its_fix_works(visit, healthy, shown, type_rate):
+    app = press(visit("Regression"), "A line through 20 points, at a fixed rate")
+    app = healthy(type_rate(app, 0.0139))
     assert "Diverged" in app.warning[0].value
     assert shown(press(app, "Use rate"), "Regression").run.status == "converged"
 
 
-def test_another_optimizer_brings_its_own_rate(visit, shown):
-    app = visit("Neural_network").number_input("lr").set_value(0.0139).run()
+def test_another_optimizer_brings_its_own_rate(visit, shown, type_rate, rate_box):
+    app = type_rate(visit("Neural_network"), 0.0139)
     app.selectbox("optimizer").set_value("adadelta").run()
     assert shown(app, "Neural_network").experiment.lr == OPTIMIZERS["adadelta"].optimizer.lr
-    assert app.selectbox("optimizer").set_value("adam").run().number_input("lr").value == 0.0139
+    assert rate_box(app.selectbox("optimizer").set_value("adam").run())["value"] == "0.0139"
 
 
 @pytest.mark.parametrize("page", EXAMPLES)
@@ -128,11 +128,11 @@ def test_a_long_run_arrives_whole(visit, healthy, shown):
 )
 def test_every_deeper_view(page, query, visit, healthy):
     app = visit(page, **query)
-    charts = len(app.get("vega_lite_chart"))
+    drawn = len(app.get("vega_lite_chart")) + len(app.table)
     for view in app.segmented_control("deeper").options:
         app.segmented_control("deeper").set_value(view).run()
         assert not healthy(app).error
-        assert len(app.get("vega_lite_chart")) > charts
+        assert len(app.get("vega_lite_chart")) + len(app.table) > drawn
 
 
 def test_presenter_view_hides_all_but_the_chosen_controls(visit, healthy):

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from gd.experiments.gradients.experiment import EXAMPLES, GradientsExperiment
+from gd.experiments.gradients import EXAMPLES, GradientsExperiment
 from gd.kinds import SettingError
 
 
@@ -16,7 +16,7 @@ def example(words):
 
 
 def test_the_lectures_forward_quotient_of_x_squared():
-    graph = example("x² beside 2x")
+    graph = example("x² is 2x")
     x, h = np.arange(-10, 10), graph.experiment.h
     assert (graph.experiment.quotient, h) == ("forward", 1e-5)
     assert graph.places.tolist() == graph.slope.exact(x / 2).tolist() == x.tolist()
@@ -26,7 +26,7 @@ def test_the_lectures_forward_quotient_of_x_squared():
 
 
 def test_the_lectures_partial_quotients():
-    plane = example("partial quotients")
+    plane = example("straight uphill")
     assert plane.estimate(1e-5) == pytest.approx([-8 + 1e-5, 6 + 1e-5], abs=1e-9)
 
 
@@ -47,7 +47,7 @@ def test_the_errors_follow_taylors_series():
     assert errors["central"] == pytest.approx(math.e * 1e-6 / 6, rel=1e-3)
 
 
-def test_the_round_off_line_runs_through_the_errors_of_tiny_nudges():
+def test_the_round_off_line_runs_through_the_errors_of_tiny_steps():
     slope, h = example("Round-off wins").slope, np.geomspace(1e-15, 1e-10, 200)
     assert 0.1 < np.median(slope.error("forward", h) / slope.round_off(h)) < 1
 
@@ -67,14 +67,14 @@ def test_there_is_no_slope_where_there_is_no_curve():
 
 @pytest.mark.parametrize("part", ["slope", "derivative", "plane"])
 def test_playback_starts_wide_and_ends_at_the_chosen_nudge(part):
-    nudges = GradientsExperiment(part=part, h=3e-7).nudges()
-    assert (len(nudges), nudges[-1]) == (240, 3e-7)
-    assert nudges[0] >= GradientsExperiment().half_width / 4
-    assert (np.diff(nudges[:-1]) < 0).all()
+    sizes = GradientsExperiment(part=part, h=3e-7).step_sizes()
+    assert (len(sizes), sizes[-1]) == (240, 3e-7)
+    assert sizes[0] >= GradientsExperiment().half_width / 4
+    assert (np.diff(sizes[:-1]) < 0).all()
 
 
 def test_the_lectures_line():
-    descent = example("20-point line")
+    descent = example("Fitting a line")
     run = descent.run.finish()
     assert (run.steps, run.status) == (4035, "converged")
     assert run.theta == pytest.approx([0.5158328581734093, 0.9699216324486175], abs=1e-12)
@@ -82,7 +82,7 @@ def test_the_lectures_line():
 
 
 def test_the_derivation_gives_the_gradient_that_the_run_follows():
-    descent = example("20-point line")
+    descent = example("Fitting a line")
     # For the line 1 + x: Σe = 20 + Σx − Σy, and Σex = Σx + Σx² − Σxy.
     sums = np.array([20 + 210 - 214, 210 + 2870 - 2892])
     assert descent.line.gradient(np.ones(2)) == pytest.approx(sums / 20)
@@ -93,7 +93,7 @@ def test_the_derivation_gives_the_gradient_that_the_run_follows():
 
 
 def test_the_likelihood_is_that_of_normal_noise():
-    line = example("20-point line").line
+    line = example("Fitting a line").line
     density = np.exp(-((1 + line.x - line.y) ** 2) / 2) / math.sqrt(2 * math.pi)
     assert line.log_likelihood(np.ones(2)) == pytest.approx(math.log(density.prod()))
 

@@ -1,33 +1,19 @@
-"""Both pages as a visitor meets them: every example, odd links, and the controls."""
+"""The Backpropagation page as a visitor meets it: every example, odd links, and the controls."""
 
 from pathlib import Path
 
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from gd.experiments import backprop, gradients
+from gd.experiments import backprop
 from gd.experiments.sharing import from_query, load_experiment, to_json, to_query
 from gd.optimizers import OPTIMIZERS
 from gd.ui.widgets.shell import PAGES
 
 APP = str(Path(__file__).parents[2] / "app.py")
-EXAMPLES = {"Gradients": gradients.EXAMPLES, "Backpropagation": backprop.EXAMPLES}
+EXAMPLES = {"Backpropagation": backprop.EXAMPLES}
 HUGE = {"x": ",".join(["100"] * 5), "weights": ",".join(["-100", "100", "100"] * 9)}
 EXTREMES = {
-    "Gradients": [
-        {"function": "x", "x": "0", "h": "10", "half_width": "0.001"},
-        {"function": "0x", "h": "1e-16"},
-        {"function": "1/x", "x": "1e-9", "quotient": "central"},
-        {"function": "exp(x^2)", "x": "18", "half_width": "1e6"},
-        {"function": "sqrt(1e-12 - x^2)", "x": "0", "h": "1", "part": "derivative"},
-        {"function": "tan(x)", "x": "-1e6", "part": "derivative", "half_width": "0.001"},
-        {"part": "plane", "start": "0,0"},
-        {"part": "plane", "formula": "0x", "start": "3,-3"},
-        {"part": "plane", "formula": "ln(x y)", "quotient": "central", "h": "10"},
-        {"part": "plane", "formula": "exp(x^2 + y^2)", "half_width": "30", "start": "1,1"},
-        {"part": "line", "rate": "10", "intercept": "1000", "slope": "-1000"},
-        {"part": "line", "rate": "1e-9", "steps": "1"},
-    ],
     "Backpropagation": [
         HUGE | {"target": "-100", "fault": "1"},
         HUGE | {"part": "training", "optimizer": "sgd", "lr": "1e12", "steps": "200"},
@@ -65,7 +51,6 @@ def text_of(app):
 @pytest.mark.parametrize(
     ("page", "printed"),
     [
-        ("Gradients", ["-19.99999", "-7.99999", "4,035 steps", "0.00021", "∂f/∂x"]),
         (
             "Backpropagation",
             ["0.643879", "-0.137086", "1.355921", "All 53", "0.9999992", "Sigmoid 2**"],
@@ -88,7 +73,7 @@ def test_extremes_still_give_charts(page, query):
     assert "left out" not in text_of(app)
 
 
-@pytest.mark.parametrize("kind", [gradients.GradientsExperiment, backprop.BackpropExperiment])
+@pytest.mark.parametrize("kind", [backprop.BackpropExperiment])
 def test_links_and_files_hold_every_setting(kind):
     for values in EXAMPLES[kind.page].values():
         experiment = kind(**values).prepare().experiment
@@ -101,11 +86,6 @@ def test_links_and_files_hold_every_setting(kind):
 def test_every_optimizer_lowers_the_loss(optimizer):
     run = backprop.BackpropExperiment(optimizer=optimizer, steps=30).prepare().run
     assert run.losses[-1] < run.losses[0] / 2
-
-
-def test_a_mistyped_formula_is_pointed_at_and_the_charts_stay():
-    app = sound(visit("Gradients").text_input(key="function").set_value("sin(x").run())
-    assert "bracket" in app.error[0].value
 
 
 def test_editing_a_weight_changes_that_weight_alone():

@@ -1,21 +1,21 @@
 """What a gradient is: a slope that can be measured, in one direction or several, and followed."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
 from gd import datasets
 from gd.arrays import Array
-from gd.experiments.base import FRAMES
+from gd.experiments.base import FRAMES, RATE
+from gd.experiments.gradients.ball import Ball, gentle_rate, survey
 from gd.experiments.gradients.line_by_hand import LineByHand
-from gd.experiments.gradients.slopes import QUOTIENTS, SMALLEST_NUDGE, Slope, shrinking
+from gd.experiments.gradients.slopes import QUOTIENTS, SMALLEST_H, Slope, shrinking
 from gd.experiments.limits import (
     MAX_STEPS_ON_A_SURFACE,
 )
 from gd.experiments.line_surface import line_loss
-from gd.experiments.presets import Examples
-from gd.experiments.settings import FORMULA_TEXT, Settings, Table, setting
+from gd.experiments.settings import FORMULA_TEXT, Automatic, Settings, Table, setting
 from gd.kinds import Choice, DoesNotApply, Number, SettingError, Several
 from gd.objectives import surfaces
 from gd.objectives.formula import Formula
@@ -26,23 +26,42 @@ from gd.training.plan import Plan, Stop
 from gd.training.run import Run
 
 PARTS = {
-    "slope": "1. Measure a slope",
-    "derivative": "2. At every point",
-    "plane": "3. In two directions",
-    "line": "4. Fit a line",
+    "ball": "Roll a ball",
+    "slope": "Measure a slope",
+    "derivative": "At every point",
+    "plane": "Two directions",
+    "line": "Fit a line",
 }
 PLACE, COEFFICIENT = Number(-1e6, 1e6), Number(-1000, 1000)
-LECTURE_STOP = Stop(gtol=1e-5)
+LINE_STOP = Stop(gtol=1e-5)
 ON_A_CURVE, ON_A_PLANE = {"part": ["slope", "derivative"]}, {"part": ["plane"]}
 MEASURING, FITTING = {"part": ["slope", "derivative", "plane"]}, {"part": ["line"]}
+ROLLING = {"part": ["ball"]}
 HOW_TO_TYPE = "Write it as on paper. It knows ^, sin, cos, exp, ln, sqrt, abs and more."
 
 
 @dataclass(frozen=True, kw_only=True)
-class GradientsExperiment(Settings["Graph | Plane | Descent"]):
+class GradientsExperiment(Settings["Ball | Graph | Plane | Descent"]):
     page = "Gradients"
+    opening: ClassVar = {"part": "ball"}
 
     part: str = setting("slope", Choice(PARTS), "Part", "Each part builds on the one before.")
+    curve: str = setting("sin(x) + x^2/10", FORMULA_TEXT, "f(x)", HOW_TO_TYPE, needs=ROLLING)
+    drop: float | Automatic = setting(
+        None, PLACE, "Drop the ball at x", "Or click the picture.", needs=ROLLING
+    )
+    lr: float | Automatic = setting(
+        None, RATE, "Learning rate", "Each step is this times the slope, downhill.", needs=ROLLING
+    )
+    momentum: float = setting(
+        0.0, Number(0, 0.999), "Momentum", "The share of a step that carries on.", needs=ROLLING
+    )
+    ball_steps: int = setting(
+        20, Number(1, 200, whole=True), "Steps", "How many the ball takes.", needs=ROLLING
+    )
+    between: tuple[float, ...] = setting(
+        (-6.0, 6.0), Several(PLACE, 2), "x from, to", "The part that is shown.", needs=ROLLING
+    )
     function: str = setting("sin(x) + x^2/10", FORMULA_TEXT, "f(x)", HOW_TO_TYPE, needs=ON_A_CURVE)
     x: float = setting(
         1.0, PLACE, "At x", "Where you stand: the middle of the picture.", needs=ON_A_CURVE
@@ -60,15 +79,15 @@ class GradientsExperiment(Settings["Graph | Plane | Descent"]):
     )
     h: float = setting(
         1e-5,
-        Number(SMALLEST_NUDGE, 10),
-        "Nudge h",
-        "How far you reach. Playback ends at this h.",
+        Number(SMALLEST_H, 10),
+        "Step size h",
+        "How far apart the two points of the secant are. Playback ends at this h.",
         needs=MEASURING,
     )
     half_width: float = setting(
         3.0,
         Number(1e-3, 1e6),
-        "Picture reaches",
+        "Half-width of the picture",
         "How much is shown to each side of the middle.",
         needs=MEASURING,
     )
@@ -85,22 +104,33 @@ class GradientsExperiment(Settings["Graph | Plane | Descent"]):
         800,
         Number(1, MAX_STEPS_ON_A_SURFACE, whole=True),
         "Steps",
-        f"It stops sooner if no gradient entry is above {LECTURE_STOP.gtol:g}.",
+        f"It stops sooner if no gradient entry is above {LINE_STOP.gtol:g}.",
         needs=FITTING,
     )
 
-    def prepare(self, table: Table = None) -> "Graph | Plane | Descent":
-        if self.part == "line":
-            return self._descent()
+    def prepare(self, table: Table = None) -> "Ball | Graph | Plane | Descent":
+        if self.part in ("ball", "line"):
+            return self._ball() if self.part == "ball" else self._descent()
         return self._plane() if self.part == "plane" else self._graph()
 
+    def _ball(self) -> Ball:
+        curve = _read(self.curve, "curve")
+        if len(self.between) != 2 or np.ptp(self.between) < 1e-6:
+            raise SettingError("between", "The picture needs two different ends, such as −6, 6.")
+        places, slopes = survey(curve, *sorted(self.between))
+        if len(places) < 2:
+            raise SettingError("curve", "The formula is undefined or too large in the picture.")
+        drop = float(f"{places[len(places) // 12]:.12g}")
+        chosen = self.filled(drop=drop, lr=gentle_rate(places, slopes))
+        start = _defined_at(curve, [chosen.drop], "drop")
+        optimizer = SGD(chosen.lr, momentum=self.momentum)
+        plan = Plan(curve, start, optimizer, self.ball_steps, stop=Stop(at_minimum=True))
+        return Ball(chosen, curve, Run(plan))
+
     def _graph(self) -> "Graph":
-        try:
-            function = Formula(self.function, "x")
-        except ValueError as error:
-            raise SettingError("function", str(error)) from None
+        function = _read(self.function, "function")
         point = _defined_at(function, [self.x], "x")
-        if self.part == "slope" and _has_corner(function, point):
+        if self.part == "slope" and Slope(function, point).has_corner(self.x):
             raise SettingError("x", f"At {self.x:g} the curve has a corner, so it has no slope.")
         return Graph(self, Slope(function, point))
 
@@ -119,15 +149,22 @@ class GradientsExperiment(Settings["Graph | Plane | Descent"]):
 
     def _descent(self) -> "Descent":
         surface, start = line_loss(), np.array([self.intercept, self.slope])
-        run = Run(Plan(surface.objective, start, SGD(self.rate), self.steps, stop=LECTURE_STOP))
+        run = Run(Plan(surface.objective, start, SGD(self.rate), self.steps, stop=LINE_STOP))
         return Descent(self, LineByHand(*datasets.load("line20").to_numpy(float).T), surface, run)
 
-    def nudges(self) -> Array:
+    def step_sizes(self) -> Array:
         """The h of each frame. The first part goes on into round-off before it comes back to h."""
         widest = self.half_width * (0.25 if self.part == "plane" else 0.7)
         if self.part == "slope":
-            return np.append(shrinking(widest, SMALLEST_NUDGE, FRAMES - 1), self.h)
+            return np.append(shrinking(widest, SMALLEST_H, FRAMES - 1), self.h)
         return shrinking(widest, self.h, FRAMES)
+
+
+def _read(text: str, key: str) -> Formula:
+    try:
+        return Formula(text, "x")
+    except ValueError as error:
+        raise SettingError(key, str(error)) from None
 
 
 def _first_point(surface: Surface) -> tuple[float, ...]:
@@ -135,15 +172,6 @@ def _first_point(surface: Surface) -> tuple[float, ...]:
     inner = 0.4 * np.array(surface.start)
     defined = np.isfinite(np.append(*surface.objective.evaluate(inner))).all()
     return tuple(np.round(inner if defined else surface.start, 10).tolist())
-
-
-def _has_corner(function: Objective, point: Array) -> bool:
-    """Whether the slope jumps here: its change across the point does not shrink with the gap."""
-    wide, narrow = (
-        abs(function.gradient(point + gap) - function.gradient(point - gap)).item()
-        for gap in np.array([1e-9, 1e-12]) * max(abs(point.item()), 1)
-    )
-    return narrow > wide / 2 > 1e-6 * abs(function.gradient(point).item())
 
 
 def _defined_at(function: Objective, place: Any, key: str) -> Array:
@@ -169,7 +197,7 @@ class Graph:
 
     @property
     def places(self) -> Array:
-        """Twenty evenly spaced x, as the lecture's −10 … 9 are."""
+        """Twenty evenly spaced x."""
         return self.experiment.x + self.experiment.half_width * np.arange(-10, 10) / 10
 
 
@@ -200,33 +228,3 @@ class Descent:
     @property
     def runs(self) -> dict[str, Run]:
         return {"sgd": self.run}
-
-
-EXAMPLES: Examples = {
-    "The lecture's x² beside 2x, from −10 to 9": {
-        "part": "derivative",
-        "function": "x^2",
-        "x": 0,
-        "half_width": 10,
-    },
-    "The lecture's partial quotients": {
-        "part": "plane",
-        "formula": "x^2 + y^2",
-        "start": (-4, 3),
-        "half_width": 8,
-    },
-    "The lecture's gradient of the 20-point line": {
-        "part": "line",
-        "intercept": 1,
-        "slope": 1,
-        "steps": 5000,
-    },
-    "Round-off wins: eˣ at 1, with h = 1e-12": {
-        "function": "exp(x)",
-        "x": 1,
-        "h": 1e-12,
-        "half_width": 1.5,
-        "quotient": "central",
-    },
-    "Hills and hollows": {"part": "plane", "formula": "sin(x) cos(y)", "start": (-0.6, 0.6)},
-}

@@ -1,4 +1,4 @@
-"""A line's loss and gradient, written out as the lecture derives them."""
+"""A line's loss and gradient, written out as they are derived by hand."""
 
 from dataclasses import dataclass
 

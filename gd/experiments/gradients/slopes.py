@@ -11,7 +11,7 @@ from gd.objectives.objective import Objective
 
 QUOTIENTS = {"forward": forward_quotient, "central": central_quotient}
 PRECISION = float(np.finfo(float).eps)
-SMALLEST_NUDGE = 1e-16
+SMALLEST_H = 1e-16
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,11 +45,23 @@ class Slope:
         points = self.point if x is None else self._moved_to(x)
         heights, gradients = self.function.evaluate(points)
         # The rule for ln(x) gives 1/x even where x < 0, but with no curve there is no slope.
-        return np.where(np.isfinite(heights), gradients[..., self.coordinate], np.nan)
+        has_slope = np.isfinite(heights) & ~self.has_corner(points[..., self.coordinate])
+        return np.where(has_slope, gradients[..., self.coordinate], np.nan)
+
+    @np.errstate(all="ignore")
+    def has_corner(self, x: Any) -> Array:
+        """Whether the slope jumps at x: its change across x does not shrink with the gap."""
+
+        def by_rule(x: Any) -> Array:
+            return self.function.gradient(self._moved_to(x))[..., self.coordinate]
+
+        gaps = (share * np.maximum(np.abs(x), 1) for share in (1e-9, 1e-12))
+        wide, narrow = (np.abs(by_rule(x + gap) - by_rule(x - gap)) for gap in gaps)
+        return (narrow > wide / 2) & (wide / 2 > 1e-6 * np.abs(by_rule(x)))
 
     @np.errstate(all="ignore")
     def estimate(self, quotient: str, h: Any, x: Any = None) -> Array:
-        """The quotient for each h. It is NaN where a nudge leaves the function's domain."""
+        """The quotient for each h. It is NaN where x + h leaves the function's domain."""
         return QUOTIENTS[quotient](self.height, self.x if x is None else x, h)
 
     @np.errstate(all="ignore")
@@ -63,6 +75,6 @@ class Slope:
 
 
 def shrinking(widest: float, narrowest: float, count: int) -> Array:
-    """Nudges that shrink slowly at first, while the eye can still follow the secant."""
+    """Step sizes that shrink slowly at first, while the eye can still follow the secant."""
     progress = np.linspace(0, 1, count) ** 3
     return max(widest, narrowest) ** (1 - progress) * narrowest**progress

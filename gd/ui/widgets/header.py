@@ -9,11 +9,13 @@ from gd.ui.session.events import Complain, Load, Present
 from gd.ui.widgets import show
 from gd.ui.widgets.data_controls import upload_questions
 from gd.ui.widgets.lab import Lab, Panel
+from gd.ui.widgets.parts import part_picker
 from gd.ui.widgets.share import share
 from gd.ui.widgets.shell import FIRST_PRESENTED, PAGES
 from gd.ui.widgets.visitor import visitor
 
 ALWAYS_IN_VIEW = ("part", "file", "digest", "reading")
+AT_THE_END: dict[str, Any] = {"vertical_alignment": "center", "horizontal_alignment": "right"}
 
 
 def room_for_header() -> Any:
@@ -21,15 +23,21 @@ def room_for_header() -> Any:
     return st.container(key="header")
 
 
-def header(lab: Panel, examples: Mapping[str, Mapping[str, Any]]) -> None:
-    """Call after the sidebar is drawn, so that the presenter can pick among its controls."""
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.title(PAGES[lab.kind.page].title, anchor=False, width="stretch")
-        if examples:
-            _examples(lab, examples)
-        with st.popover("Share", icon=":material/share:"):
-            share(lab)
-        with st.popover("Present", icon=":material/present_to_all:"):
+def header(lab: Panel, examples: Mapping[str, Mapping[str, Any]], with_parts: bool = False) -> None:
+    """Call after the sidebar is drawn, so that the presenter can pick among its controls.
+
+    The buttons for a page's parts take the place of its title, which is then only read aloud.
+    """
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        if with_parts:
+            part_picker(lab)
+        with st.container(horizontal=True, key="off_stage", gap="xsmall", **AT_THE_END):
+            st.title(PAGES[lab.kind.page].title, anchor=False, width="stretch")
+            if examples:
+                _examples(lab, examples)
+            with st.popover("Share", icon=":material/share:"):
+                share(lab)
+        with st.popover("Present", icon=":material/present_to_all:", key="present_menu"):
             _present(lab)
     if other := st.session_state.pop("open_page", None):
         st.switch_page(PAGES[other].script)

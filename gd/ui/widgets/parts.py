@@ -4,12 +4,13 @@ import streamlit as st
 
 from gd.kinds import Choice
 from gd.ui.widgets.binding import widget
-from gd.ui.widgets.controls import named_by
-from gd.ui.widgets.lab import Lab
+from gd.ui.widgets.controls import named_by, offered
+from gd.ui.widgets.lab import Panel
 
 
-def part_picker(lab: Lab) -> None:
-    """Unlike the sidebar's controls, it stays in presenter view."""
+def part_picker(lab: Panel) -> None:
+    if not offered(lab, "part"):
+        return
     _, kind, label, help = lab.kind.declared()["part"][:4]
     assert isinstance(kind, Choice)
     widget(

@@ -10,12 +10,12 @@ from streamlit.errors import StreamlitPageNotFoundError
 
 from gd.ui.server.memory import prepare_process, tidy_up
 from gd.ui.server.turns import TURNS
-from gd.ui.widgets import address, show
+from gd.ui.widgets import address, show, tile
 from gd.ui.widgets.binding import close_drawing
 
 STYLE = (Path(__file__).parent / "style.css").read_text(encoding="utf-8")
-FIRST_PRESENTED = ("optimizer", "lr", "function", "h", "x")
-PRESENTER_STYLE = "html { font-size: 21px !important; }"
+FIRST_PRESENTED = ("optimizer", "lr", "rate", "curve", "function", "h", "x")
+PRESENTER_STYLE = (Path(__file__).parent / "present.css").read_text(encoding="utf-8")
 
 
 class Page(NamedTuple):
@@ -59,7 +59,7 @@ def drawing(name: str, view_keys: Collection[str]) -> Iterator[None]:
     st.set_page_config(title, "📉", layout="wide")
     st.session_state["page"] = name
     address.follow(name, view_keys)
-    st.html(f"<style>{STYLE}{PRESENTER_STYLE if show.presenting() else ''}</style>")
+    st.html(f"<style>{STYLE}{tile.STYLE}{PRESENTER_STYLE if show.presenting() else ''}</style>")
     with st.container(horizontal=True, gap="xxsmall", key="navigation"):
         for other in PAGES:
             page_link(other)

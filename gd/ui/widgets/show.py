@@ -1,14 +1,14 @@
 """Putting things on the page: figures, and text that may hold a user's own words."""
 
 import re
+import zlib
 from collections.abc import Callable
-from typing import Any
 
 import pandas as pd
 import streamlit as st
 
 from gd.charts.figure import Figure
-from gd.charts.spec import build_spec
+from gd.ui.widgets.tile import AROUND_THE_PLOT, tile
 from gd.ui.widgets.visitor import visitor
 
 _MARKUP = re.compile(r"[][\\`*_<>#$~|&]|^[-+=](?=\W|$)|(?<=\d)[.)](?= )")
@@ -41,24 +41,13 @@ def presenting() -> bool:
     return visitor().state.presented is not None
 
 
-def chart(figure: Figure, key: str = "", on_pick: Callable[[str], None] | None = None) -> None:
-    """Draw a figure. `on_pick` is given the `pick` column of a clicked mark."""
-    clicks = _clicks(key, on_pick) if on_pick else {}
-    spec = build_spec(figure.outline, presenting()) | {"datasets": figure.datasets}
-    st.vega_lite_chart(spec=spec, width="stretch", alt=figure.description, **clicks)
+def zoom() -> float:
+    """How much larger text and marks are drawn."""
+    return 1.35 if presenting() else 1.0
 
 
-def _clicks(name: str, on_pick: Callable[[str], None]) -> dict[str, Any]:
-    """A chart reports only a new pick. Once the settings have moved on, it is made to forget."""
-    picks = st.session_state.setdefault("picks", {})
-    count, picked_in = picks.get(name, (0, None))
-    if picked_in is not None and picked_in != visitor().state.values:
-        picks[name] = (count := count + 1), None
-    key = f"{name}_{count}"
-
-    def picked() -> None:
-        for row in st.session_state[key]["selection"].get("click") or []:
-            on_pick(row["pick"])
-        picks[name] = count, visitor().state.values
-
-    return {"key": key, "on_select": picked}
+def chart(figure: Figure, key: str = "", on_pick: Callable[[str], object] | None = None) -> None:
+    """Draw a figure off the stage. `on_pick` is told a clicked mark's `pick`, or "x,y"."""
+    key = key or f"{zlib.crc32(b''.join([figure.motion, *figure.datasets.values()])):x}"
+    height = (380 if figure.square else figure.height) + AROUND_THE_PLOT
+    tile(figure, key, zoom=zoom(), height=height, on_pick=on_pick)

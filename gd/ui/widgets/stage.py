@@ -1,36 +1,48 @@
-"""What the training pages share: the play bar over the charts, and the verdict under them."""
+"""What the training pages share: the play bar, the pictures, and the verdict beside them."""
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
+from gd.charts.colours import PREVIOUS
 from gd.charts.curves import Curve, curves_figure
-from gd.charts.figure import GREY, Axis, Figure
+from gd.charts.figure import Axis, Figure
 from gd.charts.film import Scene
+from gd.diagnosis import Verdict
 from gd.training.run import Run
 from gd.ui.server.jobs import Job, progress_of
 from gd.ui.widgets import show
 from gd.ui.widgets.binding import widget
-from gd.ui.widgets.controls import view_toggle
 from gd.ui.widgets.lab import Lab
-from gd.ui.widgets.playbar import play_bar
+from gd.ui.widgets.playbar import from_frame, play_bar
+from gd.ui.widgets.theatre import Picture, Switch, theatre
 
 # The loss of one run can be compared with another's only while these stay the same.
 SAME_PROBLEM = ("dataset", "digest", "target", "task", "loss", "surface", "formula", "maximize")
+SAME_PROBLEM_ON_GRADIENTS = ("part", "curve")
 
 
 def problem_of(lab: Lab) -> tuple[Any, ...]:
-    return tuple(getattr(lab.experiment, key, None) for key in SAME_PROBLEM)
-
-
-def play(lab: Lab, scene: Scene, report: bool = False) -> int | None:
-    """Show the play bar. Returns the paused frame, if `report` asks to be told."""
-    start = int(scene.frames.searchsorted(lab.page.play_from))
-    return play_bar(
-        lab.job.name, scene.readouts, growing=not lab.job.done, start=start, report=report
+    return tuple(
+        getattr(lab.experiment, key, None) for key in SAME_PROBLEM + SAME_PROBLEM_ON_GRADIENTS
     )
+
+
+def play(lab: Lab, scene: Scene, report: bool = False, **options: Any) -> int | None:
+    """Show the play bar. Returns the paused frame, if `report` asks to be told."""
+    start, growing = int(scene.frames.searchsorted(lab.page.play_from)), not lab.job.done
+    return play_bar(
+        lab.job.name, scene.readouts, growing=growing, start=start, report=report, **options
+    )
+
+
+def pictures(lab: Lab, shown: Mapping[str, Picture], small: int = 2) -> DeltaGenerator:
+    """The stage, as `theatre` describes it. Returns the place under the small pictures."""
+    return theatre(shown, lab.view("view"), lambda view: lab.show(view=view), small)
 
 
 def previous_curve(lab: Lab, scene: Scene) -> list[Curve]:
@@ -41,56 +53,65 @@ def previous_curve(lab: Lab, scene: Scene) -> list[Curve]:
         del seen[next(iter(seen))]
     earlier = [curve for problem, curve in seen.values() if problem == problem_of(lab)]
     seen[lab.job.name] = problem_of(lab), scene.curves[0]
-    return [curve._replace(name="Previous", colour=GREY, backdrop=True) for curve in earlier]
+    return [curve._replace(name="Previous", colour=PREVIOUS, backdrop=True) for curve in earlier]
 
 
-def loss_chart(
+def loss_picture(
     lab: Lab,
     scene: Scene,
     log_by_default: bool,
     others: Sequence[Curve] = (),
     events: Mapping[int, str] | None = None,
     y: Axis | None = None,
-    height: int = 250,
-) -> None:
-    slot = st.container()
+    title: str = "Loss",
+) -> Picture:
+    log = lab.view("log", str(log_by_default)) == "True"
     help = "A log scale shows progress too small to see otherwise. It needs losses above 0."
-    log = view_toggle(lab, "Log scale", "log", log_by_default, help)
+    switch = Switch("Log scale", log, help, lambda on: lab.show(log=str(on)))
     curves = [*scene.curves, *others, *previous_curve(lab, scene)]
-    with slot:
-        show.chart(curves_figure(curves, scene.frames, scene.loss_title, log, events, y, height))
+    figure = curves_figure(curves, scene.frames, scene.loss_title, log, events, y, preview="loss")
+    return Picture(title, figure, switch=switch)
 
 
-def verdict(lab: Lab) -> None:
-    """The verdict or, while the run grows, an empty place for its progress."""
-    place = st.container(horizontal=True, vertical_alignment="center")
+def once_reached(scene: Scene, step: int) -> DeltaGenerator:
+    """A place that is seen only once playback has come to a step."""
+    reached = np.maximum.accumulate(scene.frames)
+    return from_frame(min(int(reached.searchsorted(step)), len(reached) - 1))
+
+
+def say(found: Verdict) -> None:
+    is_good = found.kind in ("converged", "nearly_converged", "fitted")
+    tell = st.warning if not found.healthy else st.success if is_good else st.info
+    tell(show.plain(found.sentence))
+
+
+def loss_chart(lab: Lab, scene: Scene, *args: Any, **options: Any) -> None:
+    show.chart(loss_picture(lab, scene, *args, **options).content)  # type: ignore[arg-type]
+
+
+def verdict(lab: Lab, scene: Scene | None = None) -> None:
+    """The verdict, once playback has reached what it describes; or how far a growing run is."""
     if not lab.job.done:
-        lab.progress = place.progress(lab.job.progress, f"Training: {lab.job.progress:.0%}")
+        lab.progress = st.progress(lab.job.progress, f"Training: {lab.job.progress:.0%}")
+        return
+    if show.presenting():
         return
     found = lab.job.keep("verdict", lambda: lab.result.run.verdict)
-    with place:
-        tell = (
-            st.warning
-            if not found.healthy
-            else st.success
-            if found.kind == "converged"
-            else st.info
-        )
-        tell(show.plain(found.sentence))
-        for fix in found.fixes:
-            st.button(
-                show.plain(fix.label),
-                on_click=lab.amend,
-                kwargs=fix.settings,
-                disabled=bool(lab.refusals),
-                type="primary" if fix is found.fixes[0] else "secondary",
-                help="Apply this, and run again.",
-            )
-        with st.popover("Evidence"):
-            show.table(
-                pd.DataFrame({"Measure": found.evidence.keys(), "Value": found.evidence.values()}),
-                hide_header=True,
-            )
+    with once_reached(scene, found.step) if scene else st.container():
+        say(found)
+        with st.container(horizontal=True, gap="xsmall"):
+            for fix in found.fixes:
+                st.button(
+                    show.plain(fix.label),
+                    on_click=lab.amend,
+                    kwargs=fix.settings,
+                    disabled=bool(lab.refusals),
+                    type="primary" if fix is found.fixes[0] else "secondary",
+                    help="Apply this, and run again.",
+                )
+            with st.popover("Evidence", type="tertiary"):
+                rows = {"Measure": found.evidence.keys(), "Value": found.evidence.values()}
+                show.table(pd.DataFrame(rows), hide_header=True)
 
 
 def deeper(lab: Lab, views: Mapping[str, Callable[[], None]]) -> None:

@@ -1,12 +1,19 @@
 """Why fitting is minimising, and the line's gradient derived down to the update rule."""
 
+from functools import partial
+from typing import Any
+
 import streamlit as st
 
 from gd.charts.film import Scene
-from gd.experiments.gradients.experiment import Descent, Graph, Plane
-from gd.ui.widgets import show
+from gd.charts.gradients import line_sketch
+from gd.experiments.gradients.experiment import Descent
+from gd.ui.widgets import show, stage
 from gd.ui.widgets.equations import aligned, number
 from gd.ui.widgets.lab import Lab
+from gd.ui.widgets.playbar import from_frame
+from gd.ui.widgets.rate_drag import send_ahead
+from gd.ui.widgets.theatre import Picture
 
 HEADROOM = r"\vphantom{\Bigg|}"  # or the foot of a fraction is cut off
 ENDINGS = {
@@ -15,20 +22,33 @@ ENDINGS = {
 }
 
 
-def line_part(lab: Lab[Graph | Plane | Descent], scene: Scene) -> None:
-    left, right = st.columns([6, 5])
-    with left:
-        show.chart(scene.figures[0])
+def line_part(lab: Lab[Any], scene: Scene) -> None:
+    descent, (errors, valley) = lab.result, scene.figures
+    stage.play(lab, scene, gentle=True)
+
+    def start_at(pick: str) -> None:
+        intercept, slope = pick.split(",")
+        lab.choose(intercept=intercept, slope=slope)
+
+    pictures = {
+        "line": Picture("Line", errors),
+        "map": Picture("Map of J", valley, start_at),
+        "loss": stage.loss_picture(lab, scene, True),
+    }
+    beside = stage.pictures(lab, pictures, small=1)
+    send_ahead(lab, partial(line_sketch, descent))
+    if show.presenting():
+        return
+    with beside:
         st.markdown(
             "**To fit is to make the errors small.** Their squares add up to one loss, *J*. Each "
-            "line is a point on the map of *J*, and the best is the lowest. If the errors are "
-            "bell-shaped noise, that line also makes the data most **likely**."
+            "line is a point on the map of *J*, and the best is the lowest."
         )
-    with right:
-        show.chart(scene.figures[1])
-    if lab.job.done and isinstance(lab.result, Descent):
-        _ending(lab.result)
-        _derivation(lab.result)
+        if lab.job.done:
+            with from_frame(len(scene.frames) - 1):
+                _ending(descent)
+    if lab.job.done:
+        _derivation(descent)
 
 
 def _ending(descent: Descent) -> None:
@@ -53,6 +73,7 @@ def _derivation(descent: Descent) -> None:
         ],
         "**The likelihood** of the points, under normal noise of spread 1, rises as *J* falls.": [
             r"\ln \prod \frac{\exp(-e^2/2)}{\sqrt{2\pi}} &= -mJ - \tfrac{m}{2} \ln 2\pi"
+            f" = {number(float(line.log_likelihood(first.theta)))}"
         ],
         "**The chain rule.** The square brings down a 2, which the ½ cancels.": [
             r"\frac{\partial J}{\partial \theta} &= "

@@ -10,6 +10,7 @@ import pandas as pd
 from gd.charts.curves import Curve, curves_figure
 from gd.charts.figure import PALETTE, Figure
 from gd.charts.film import Scene, SceneOptions
+from gd.charts.gradients_scene import gradients_scene
 from gd.experiments import BackpropExperiment, GradientsExperiment
 from gd.experiments.settings import Settings
 from gd.lessons import LESSONS, Lesson
@@ -17,7 +18,6 @@ from gd.ui.server.jobs import Job
 from gd.ui.server.scenes import scene_of
 from gd.ui.server.turns import TURNS
 from gd.ui.views.backprop.scene import STEPS_A_SECOND, backprop_scene, checks_table
-from gd.ui.views.gradients.scene import gradients_scene
 
 
 class LessonScene(NamedTuple):

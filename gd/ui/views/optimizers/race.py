@@ -1,10 +1,8 @@
 """The Optimizers page's own controls and its table of results."""
 
-import numpy as np
 import pandas as pd
 import streamlit as st
 
-from gd.charts.figure import Axis
 from gd.experiments import Race
 from gd.optimizers import OPTIMIZERS
 from gd.ui.widgets import show
@@ -24,7 +22,7 @@ def rival_controls(lab: Lab[Race]) -> None:
     rates = {key: typed.get(key, rate) for key, rate in lab.experiment.rival_rates}
     if not (rates and offered(lab, "rival_rates")):
         return
-    with fold("Their rates"):
+    with fold("Rivals' learning rates"):
         for key, rate in rates.items():
 
             def choose(rate: str | None, key: str = key) -> None:
@@ -58,20 +56,6 @@ def surface_settings(lab: Lab[Race]) -> None:
         stop_rules(lab)
 
 
-def start_at(lab: Lab[Race], pick: str) -> None:
-    lab.choose(start=(*map(float, pick.split(",")), *lab.experiment.start[2:]))
-
-
-def value_axis(race: Race, title: str) -> Axis | None:
-    """Where there is no known bottom, show the picture's range, and let a runaway leave it."""
-    if len(race.terrain.minima):
-        return None
-    heights = race.terrain.surface.heights(40)
-    seen = Axis.around(title, heights, race.run.losses[0])
-    losses = np.concatenate([run.losses for run in race.runs.values()])
-    return None if seen.low <= losses.min() and losses.max() <= seen.high else seen
-
-
 def results(lab: Lab[Race]) -> None:
     race = lab.result
 
@@ -98,7 +82,4 @@ def results(lab: Lab[Race]) -> None:
             if race.goal is None
             else "to get within a millionth of the way from the start to the lowest value, and stay"
         )
-        st.caption(
-            f"The goal is {goal}. "
-            "Click the surface to move the start; pause to see a step's arithmetic."
-        )
+        st.caption(f"The goal is {goal}.")

@@ -2,7 +2,12 @@
 const PLAY = "M8 5v14l11-7z";
 const PAUSE = "M7 5h4v14H7zm6 0h4v14h-4z";
 const KEYS = { " ": "toggle", ArrowLeft: "back", ArrowRight: "forward", Home: "restart", End: "end" };
-const OWN_KEYS = "input:not([type=range]), textarea, select, button, summary, a, [role], canvas";
+// What needs the arrow keys itself, and what needs the space bar too.
+const STEERED = "input, textarea, select, canvas, [role=slider], [role=application], [role=dialog] *, [role=listbox] *";
+const PRESSED = "button, summary, a, [role]";
+const isPhone = () => matchMedia("(max-width: 768px)").matches;
+// On a phone the open sidebar covers the pictures, so the clock waits for it to close.
+const isCovered = () => isPhone() && document.querySelector("[data-testid=stSidebar][aria-expanded=true]");
 
 export default function ({ parentElement: root, data, setStateValue }) {
   // New data runs this again with no cleanup, so the clock lives on the element.
@@ -10,7 +15,11 @@ export default function ({ parentElement: root, data, setStateValue }) {
   clock.stop?.();
   const last = data.readouts.length - 1;
   if (clock.run !== data.run) {
-    Object.assign(clock, { run: data.run, at: data.start, playing: data.autoplay, told: null });
+    if (clock.run && isPhone()) document.querySelector(".st-key-theatre")?.scrollIntoView({ block: "start" });
+    Object.assign(clock, { run: data.run, at: data.start, playing: data.autoplay, told: null, sought: data.seek });
+    // A drag has shown the whole run, so that is how it stays.
+    if (clock.dragged && !data.growing) Object.assign(clock, { at: last, playing: false });
+    clock.dragged = Boolean(window.gdDrag);
   }
   const bar = root.querySelector(".bar");
   const [slider, speed, readout, main] = ["input", "select", ".readout", ".main"].map((part) =>
@@ -21,12 +30,16 @@ export default function ({ parentElement: root, data, setStateValue }) {
 
   let shown, telling;
   function announce() {
-    const at = Math.min(clock.at, last);
-    window.dispatchEvent(new CustomEvent(data.event, { detail: at }));
-    if (shown === `${Math.floor(at)} ${clock.playing}`) return;
-    shown = `${Math.floor(at)} ${clock.playing}`;
+    const at = (window.gdClock = Math.min(clock.at, last));
+    window.dispatchEvent(new CustomEvent("gdframe", { detail: at }));
+    const words = window.gdDrag?.readout ?? data.readouts[Math.floor(at)];
+    if (words !== readout.textContent) readout.textContent = words;
     slider.value = Math.floor(at);
-    readout.textContent = data.readouts[Math.floor(at)];
+    // The verdict is held back until the moment that it describes.
+    const gate = document.querySelector("[class*=st-key-from_frame_]");
+    gate?.toggleAttribute("data-reached", !clock.dragged && at >= Number(gate.className.match(/from_frame_(\d+)/)[1]));
+    if (shown === clock.playing) return;
+    shown = clock.playing;
     main.ariaLabel = clock.playing ? "Pause" : "Play";
     main.querySelector("path").setAttribute("d", clock.playing ? PAUSE : PLAY);
   }
@@ -58,21 +71,29 @@ export default function ({ parentElement: root, data, setStateValue }) {
     const inBar = bar.contains(target);
     const isTheirs = inBar
       ? target === speed || (event.key === " " && target.matches("button"))
-      : target.matches?.(OWN_KEYS) || target.matches?.("input");
+      : target.matches?.(event.key === " " ? `${STEERED}, ${PRESSED}` : STEERED) && !target.matches("[type=radio]");
     if (!KEYS[event.key] || isTheirs || event.ctrlKey || event.metaKey || event.altKey) return;
     event.preventDefault();
+    event.stopPropagation();
     actions[KEYS[event.key]]();
   }
-  window.addEventListener("keydown", onKey);
+  function onDrag({ detail }) {
+    clock.dragged = Boolean(detail);
+    if (detail) Object.assign(clock, { at: last, playing: false });
+    announce();
+  }
+  window.addEventListener("keydown", onKey, true);
+  window.addEventListener("gddrag", onDrag);
 
   let before = performance.now();
   let request = requestAnimationFrame(function tick(now) {
     // A slow or hidden tab loses time, not frames.
     const seconds = Math.max(0, Math.min(now - before, 100)) / 1000;
     before = now;
-    if (clock.playing) {
+    if (clock.playing && !isCovered()) {
       // Near one frame a refresh, take exactly one: jitter would repeat some and skip others.
-      const frames = seconds * data.rate * Number(speed.value);
+      const rate = data.gentle ? Math.min(data.rate, 3 + 2 * clock.at) : data.rate;
+      const frames = seconds * rate * Number(speed.value);
       clock.at += Math.abs(frames - 1) < 0.25 ? 1 : frames;
       if (clock.at >= last && !data.loop) {
         clock.at = last;
@@ -86,12 +107,15 @@ export default function ({ parentElement: root, data, setStateValue }) {
   });
   // A chart that is built while the clock stands still must learn the frame too.
   const reminder = setInterval(announce, 120);
+  if (data.seek !== null && data.seek !== clock.sought) go(data.seek, false);
+  clock.sought = data.seek;
   announce();
 
   clock.stop = () => {
     cancelAnimationFrame(request);
     clearInterval(reminder);
-    window.removeEventListener("keydown", onKey);
+    window.removeEventListener("keydown", onKey, true);
+    window.removeEventListener("gddrag", onDrag);
   };
   return () => clock.stop();
 }

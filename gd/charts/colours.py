@@ -1,0 +1,50 @@
+"""One set of colours, which reads on a light page and on a dark one."""
+
+import numpy as np
+
+# From the Okabe-Ito and Tol palettes, which colour-blind readers can tell apart.
+BLUE, ORANGE, GREEN, RED, GREY = "#0f82c4", "#e69f00", "#009e73", "#d55e00", "#8a8f98"
+PURPLE = "#7766cc"
+PALETTE = (BLUE, ORANGE, GREEN, "#cc79a7", RED, "#56b4e9", "#999933", PURPLE, "#aa4499", GREY)
+
+INK, PAPER = "currentColor", "var(--paper)"  # the theme's text and background
+VALIDATION, PREVIOUS = INK, GREY  # no optimizer has either
+
+# From low to high, as red, green, blue and opacity. High ground fades into the page, light or dark.
+_HEIGHTS = np.array(
+    [
+        (84, 39, 176, 0.80),
+        (92, 84, 204, 0.62),
+        (74, 136, 208, 0.46),
+        (64, 180, 186, 0.34),
+        (150, 204, 130, 0.24),
+        (240, 214, 110, 0.16),
+    ]
+)
+# The same scale for a lit surface, which is opaque.
+_SOLID_HEIGHTS = np.array(
+    [
+        (96, 62, 186, 1),
+        (112, 112, 218, 1),
+        (112, 166, 226, 1),
+        (128, 208, 208, 1),
+        (192, 228, 176, 1),
+        (250, 238, 178, 1),
+    ]
+)
+
+
+class Dashed(str):
+    """A legend's colour, for a line that is dashed."""
+
+
+def height_colours(count: int, solid: bool = False) -> list[str]:
+    """So many colours along the scale for height, from the lowest.
+
+    >>> height_colours(2, solid=True)
+    ['#603ebaff', '#faeeb2ff']
+    """
+    stops = (_SOLID_HEIGHTS if solid else _HEIGHTS) * [1, 1, 1, 255]
+    places, known = np.linspace(0, 1, count), np.linspace(0, 1, len(stops))
+    mixed = np.transpose([np.interp(places, known, channel) for channel in stops.T])
+    return ["#" + bytes(colour.round().astype(np.uint8)).hex() for colour in mixed]

@@ -1,0 +1,93 @@
+"""Controls that move the pictures while they are dragged, with no trip to the server.
+
+A `dial` can stand only at its stops. `send_ahead` trains the run at every stop at once, and the
+browser picks among those runs as it picks among frames.
+"""
+
+import threading
+from collections.abc import Callable, Hashable, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import streamlit as st
+from cachetools import LRUCache, cached
+
+from gd.charts.preview import Sketch, preview
+from gd.ui.widgets.canvas import SHADING_SCRIPT
+from gd.ui.widgets.lab import Lab
+
+SOURCE = {
+    name: (Path(__file__).parent / name).read_text(encoding="utf-8")
+    for name in ("dial.html", "dial.css", "dial.js", "previews.js")
+}
+
+
+class Dial(NamedTuple):
+    name: str  # the optimizer's own word for it: "lr" or "momentum"
+    label: str
+    help: str
+    stops: Sequence[float]
+    others: Hashable  # all else that decides the run
+
+
+def dial(
+    shown: Dial,
+    value: Any,
+    on_change: Callable[[str | None], object],
+    automatic: bool | None = None,
+    limit: tuple[float, str] = (0, ""),
+) -> None:
+    """`on_change` is told the text that was typed, or None. `limit` is a place, and its words."""
+    key, heard = f"dial_{shown.name}", st.session_state.setdefault("heard", {})
+
+    def changed() -> None:
+        if said := st.session_state[key].get("set"):
+            heard[key] = said["time"]
+            on_change(str(said["text"]).strip() or None)
+
+    data = {
+        "name": shown.name,
+        "label": shown.label,
+        "dragged": "Drag the rate" if shown.name == "lr" else f"Drag the {shown.name}",
+        "help": shown.help,
+        "stops": list(shown.stops),
+        "log": shown.name == "lr",
+        "value": value if isinstance(value, str) else f"{value:.10g}",
+        "automatic": automatic,
+        "limit": limit[0],
+        "limit_words": limit[1],
+        "heard": heard.get(key, 0),
+    }
+    parts = {part: SOURCE[f"dial.{part}"] for part in ("html", "css", "js")}
+    mount = st.components.v2.component("dial", html=parts["html"], css=parts["css"], js=parts["js"])
+    mount(key=key, data=data, on_set_change=changed)
+    st.session_state.setdefault("dials", {})[shown.name] = shown
+
+
+def send_ahead(lab: Lab[Any], sketch: Sketch) -> None:
+    """Call after the pictures, on a page whose figures name a `preview` that `sketch` draws."""
+    dials: dict[str, Dial] = st.session_state.pop("dials", {})
+    mount = st.components.v2.component("previews", js=SHADING_SCRIPT + SOURCE["previews.js"])
+    with st.container(key="previews"):
+        for name, shown in dials.items():
+            build = partial(
+                preview,
+                next(iter(lab.result.runs.values())).plan,
+                name,
+                shown.label,
+                shown.stops,
+                sketch,
+            )
+            key = name, tuple(shown.stops), shown.others
+            # As with jobs, only what comes of the built-in data is shared among visitors.
+            packed = lab.job.keep(key, build) if lab.job.source else _shared(key, build)
+            if packed:
+                mount(key=f"preview_{name}", data=packed)
+
+
+@cached(
+    LRUCache(4_000_000, lambda packed: len(packed) + 5000), lambda key, _: key, threading.Lock()
+)
+def _shared(key: Hashable, build: Callable[[], bytes]) -> bytes:
+    return build()
