@@ -50,9 +50,10 @@ def descend(
         here = Here(theta, plan.rate_at(step, monitor.rate_factor), objective, batch, loss)
         move, new_state = optimizer.update(g, state, here)
 
-        allowed = monitor.allow(step, gradient, kept_share, move, here)
-        if allowed is None:
+        if monitor.says_stop(step, gradient, kept_share, move, here):
             break
-        theta = theta + allowed
+        if not monitor.referee.all_active:  # a sweep, of which some runs have ended
+            move = monitor.frozen(move)
+        theta = theta + move
         step, state = step + 1, new_state
     return step, Update(theta, g, here.lr, state, new_state, move, kept_share)

@@ -60,22 +60,26 @@ class Monitor:
         recording.add(Snapshot(step, theta, state, self.best), loss)
         return theta
 
-    def allow(
+    def says_stop(
         self, step: int, gradient: Array, kept_share: Any, move: Array, here: Here
-    ) -> Array | None:
-        """The move, less the runs of a sweep that have ended; None if it is time to stop."""
+    ) -> bool:
+        """Whether to leave this step untaken. If not, and it was clipped, that is recorded."""
         referee = self.referee
         if self._has_rules and step > self._judged:
             assert here.loss is not None
             unclipped = self.plan.optimizer_at(step).decayed(gradient, here.theta)
             referee.apply_rules(step, here.loss, unclipped, move, here)
         if step >= self._until or not referee.any_active:
-            return None
+            return True
         if perf_counter() > self._deadline and step > self._first_step:
-            return None
+            return True
         if self.plan.clip and (kept_share < 1).any():
             self.recording.clipped_steps.append(step)
-        return move if referee.all_active else np.where(referee.may_move, move, NO_MOVE)
+        return False
+
+    def frozen(self, move: Array) -> Array:
+        """The move, less that of the runs that have ended."""
+        return np.where(self.referee.may_move, move, NO_MOVE)
 
     def _patience_factor(self) -> Any:
         patience = self.plan.patience

@@ -9,7 +9,7 @@ import numpy as np
 from gd.arrays import Array
 from gd.kinds import POSITIVE, Number, require
 from gd.objectives.objective import Objective
-from gd.optimizers import Optimizer
+from gd.optimizers import Optimizer, as_optimizer
 from gd.optimizers.base import State
 from gd.training.batches import steps_per_epoch
 from gd.training.patience import Patience
@@ -85,8 +85,9 @@ class Plan:
 
     def __post_init__(self) -> None:
         require("clip", self.clip, POSITIVE)
-        if not isinstance(self.optimizer, Optimizer):
-            raise ValueError(f"optimizer must be one like gd.Adam(lr=0.1), not {self.optimizer!r}.")
+        object.__setattr__(self, "optimizer", as_optimizer(self.optimizer))
+        for optimizer in self.optimizer, *self.changes.values():
+            optimizer.require_suits(self.objective, self.start.shape[-1])
         if not (self.schedule is None or callable(self.schedule)):
             raise ValueError("schedule must be one like gd.Schedule('cosine', steps=1000).")
         for name in ("steps", "batch_size", "seed"):

@@ -95,7 +95,7 @@ def test_l2_is_ridge_regression_on_standardised_features():
     assert fit.run.theta == pytest.approx(fit.objective.optimum, abs=1e-8)
 
 
-@pytest.mark.parametrize("key", OPTIMIZERS)
+@pytest.mark.parametrize("key", [key for key in OPTIMIZERS if key != "muon"])
 @pytest.mark.parametrize(
     "settings",
     [{}, {"dataset": "moons"}, {"dataset": "line20", "scaling": False}, {"batch_size": 8}],

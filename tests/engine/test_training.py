@@ -17,6 +17,7 @@ from gd.training.plan import frame_steps
 from gd.training.run import Run
 from gd.training.schedules import SHAPES
 
+WITHOUT_A_MATRIX = [key for key in OPTIMIZERS if key != "muon"]
 NOISY = gd.NetworkExperiment(
     size=60, hidden=(4,), epochs=6, batch_size=8, dropout=0.2, schedule="cosine", warmup=3
 )
@@ -41,7 +42,7 @@ def test_a_resumed_run_equals_an_unbroken_one(key):
     assert whole.losses[-1] < whole.losses[0]
 
 
-@pytest.mark.parametrize("key", OPTIMIZERS)
+@pytest.mark.parametrize("key", WITHOUT_A_MATRIX)
 def test_any_step_replays_with_the_runs_own_numbers(key):
     run = gd.SurfaceExperiment(optimizer=key, rivals=(), steps=90, gradient_noise=0.1).run().run
     for step in 0, run.steps // 2, run.steps - 1:
@@ -50,7 +51,7 @@ def test_any_step_replays_with_the_runs_own_numbers(key):
         assert np.array_equal(update.theta + update.move, run.path[step + 1])
 
 
-@pytest.mark.parametrize("key", OPTIMIZERS)
+@pytest.mark.parametrize("key", WITHOUT_A_MATRIX)
 def test_a_sweep_equals_separate_runs_diverged_ones_included(key):
     run = gd.SurfaceExperiment(surface="himmelblau", optimizer=key, rivals=(), steps=8).run().run
     sweep = gd.sweep(run, [1e-3, 0.01, 30])
