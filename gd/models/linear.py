@@ -4,11 +4,12 @@ They are simple enough to have an exact answer, which serves as the descent's ya
 """
 
 from functools import cached_property
-from itertools import combinations_with_replacement
+from itertools import combinations, product
 
 import numpy as np
 
 from gd.arrays import Array
+from gd.models.long_tables import equivalent_rows, products
 from gd.models.losses import SquaredError, probabilities
 from gd.models.supervised import Supervised
 from gd.objectives.curvature import is_minimum
@@ -34,21 +35,21 @@ class LinearModel(Supervised):
 
     @cached_property
     def _equivalent_rows(self) -> Batch:
-        """A few rows with the table's mean and covariance, for tables with many.
+        rows, features = self.data.x.shape
+        return (
+            self.data if rows <= 50 * (features + 1) else equivalent_rows(self.data, self.moments)
+        )
 
-        Mean squared error depends on nothing else, so every line has the same loss and gradient
-        on these as on the whole table, and a step costs the same however long the table is.
-        """
-        table = np.hstack(self.data[:2])
-        if len(table) <= 50 * table.shape[1]:
-            return self.data
-        mean = table.mean(axis=0)
-        # Block by block, so that each factorisation stays in the cache.
-        blocks = np.array_split(table - mean, -(-len(table) // 4000))
-        spread = np.linalg.qr(np.vstack([np.linalg.qr(block, "r") for block in blocks]), "r")
-        spread *= np.sqrt(len(spread) / len(table))
-        rows = mean + np.vstack([spread, -spread])
-        return Batch(rows[:, :-1].copy(), rows[:, -1:].copy())
+    @cached_property
+    def moments(self) -> Array:
+        with np.errstate(over="ignore", invalid="ignore"):
+            return products(self.data.x) / self.rows
+
+    @cached_property
+    def places(self) -> Array:
+        """Where each output's intercept and coefficients lie in theta: (outputs, 1 + features)."""
+        [(weights, bias)] = self.network.unpack(np.arange(self.network.size))
+        return np.hstack([bias, weights])
 
     def hessian(self, theta: Array) -> Array | None:
         if len(theta) > MOST_FOR_HESSIAN:
@@ -59,15 +60,13 @@ class LinearModel(Supervised):
 
     def _bends(self, x: Array, p: Array) -> Array:
         """The Hessian without the penalty, where the model gives these rows probabilities p."""
-        design = np.hstack([np.ones((len(x), 1)), x])
-        size = self.network.size
-        [(weights, bias)] = self.network.unpack(np.arange(size))
-        places = np.hstack([bias, weights])  # where each output's parameters lie in theta
-        hessian = np.empty((size, size))
-        for i, j in combinations_with_replacement(range(len(p)), 2):
-            bend = 1 if self.quadratic else p[i] * ((i == j) - p[j])
-            block = design.T * bend @ design / len(x)
-            hessian[np.ix_(places[i], places[j])] = hessian[np.ix_(places[j], places[i])] = block
+        if len(p) == 1:
+            return products(x, None if self.quadratic else p[0] * (1 - p[0])) / len(x)
+        hessian, places = np.zeros((self.network.size,) * 2), self.places
+        for i, j in combinations(range(len(p)), 2):  # each pair of classes competes for the rows
+            block = products(x, p[i] * p[j]) / len(x)
+            for a, b in product((i, j), repeat=2):
+                hessian[np.ix_(places[a], places[b])] += block if a == b else -block
         return hessian
 
     @cached_property
@@ -78,7 +77,15 @@ class LinearModel(Supervised):
         theta = self._newton
         if theta is None or self.separable(theta):
             return None
-        return theta if is_minimum(self, theta, np.zeros_like(theta)) else None
+        return self.centred(theta) if is_minimum(self, theta, np.zeros_like(theta)) else None
+
+    def centred(self, theta: Array) -> Array:
+        """Adding the same to every class changes no answer. This takes any such shift out."""
+        if len(self.places) == 1:
+            return theta
+        table, theta = theta[..., self.places], np.empty_like(theta)
+        theta[..., self.places] = table - table.mean(-2, keepdims=True)
+        return theta
 
     def _least_squares(self) -> Array:
         x, y, _ = self.full_batch()
@@ -128,16 +135,16 @@ class LinearModel(Supervised):
         free = vectors[:, bends <= 1e-12 * bends[-1]]
         direction = free @ (free.T @ (theta * scale)) / scale
         # A direction that changes no answer at all, as between copies of a feature, is no proof.
-        return self.endless_descent(direction) and bool(self._gains(direction).max() > 1)
+        return self.endless_descent(direction) and bool(self.gains(direction, self.data).max() > 1)
 
     def endless_descent(self, direction: Array) -> bool:
         """True if moving this way helps some rows and harms none: the classes are separable."""
         if not self.may_be_separable:
             return False
-        gains = self._gains(direction)
+        gains = self.gains(direction, self.data)
         return bool(gains.max() > 0 and gains.min() >= -1e-10 * gains.max())
 
-    def _gains(self, direction: Array) -> Array:
+    def gains(self, direction: Array, rows: Batch) -> Array:
         """How far this direction lifts each row's right answer above each wrong one."""
-        logits, y = self.outputs(direction, self.data.x), self.data.y.T
+        logits, y = self.outputs(direction, rows.x), rows.y.T
         return logits * (2 * y - 1) if len(y) == 1 else (logits * y).sum(axis=0) - logits

@@ -77,7 +77,7 @@ class Supervised(Objective):
         gradient = space.as_one_vector(backward(modules, parameters, values, above, context))
 
         if self.l1 or self.l2:
-            gradient += (self.l1 * np.sign(theta) + self.l2 * theta) * self.network.is_weight
+            gradient += self.penalty_gradient(theta)
         return outputs, gradient
 
     def trained(self, theta: Array) -> TrainedNetwork:
@@ -102,6 +102,9 @@ class Supervised(Objective):
             return 0.0
         weights = theta * self.network.is_weight
         return (self.l1 * np.abs(weights) + self.l2 / 2 * weights * weights).sum(-1)
+
+    def penalty_gradient(self, theta: Array) -> Array:
+        return (self.l1 * np.sign(theta) + self.l2 * theta) * self.network.is_weight
 
     @cached_property
     def companions(self) -> Array:
