@@ -1,19 +1,18 @@
 """A linear model on a long table: the same objective, in fewer and cheaper passes over its rows."""
 
-from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
 
 from gd.arrays import Array
 from gd.models.accuracy import chosen_classes
-from gd.models.linear import LinearModel
+from gd.models.linear import MOST_FOR_HESSIAN, LinearModel
 from gd.models.long_tables import cross_entropy_pass
 from gd.models.losses import probabilities
-from gd.models.whitening import Whitening
+from gd.models.whitening import InverseHessian, Whitening
 from gd.objectives.objective import Batch
 
-ROWS_FOR_A_FEATURE = 10  # in the sample that shows how the loss bends
+MOST_TO_SHARPEN = 16  # classes: the work grows as their fourth power
 
 
 class LongLinearModel(LinearModel):
@@ -63,36 +62,67 @@ class LongLinearModel(LinearModel):
 
     @cached_property
     def _few(self) -> Batch:
+        """Enough rows to show how the loss bends."""
         x, y, _ = self.data
-        stride = max(len(x) // max(ROWS_FOR_A_FEATURE * x.shape[1], 1000), 1)
+        wanted = max(10 * x.shape[1], 40 * min(y.shape[1], MOST_TO_SHARPEN) ** 2, 1000)
+        stride = len(x) // wanted or 1
         return Batch(x[::stride].copy(), y[::stride].copy())
 
-    def preconditioner(self, theta: Array) -> Callable[[Array], Array]:
+    def preconditioner(self, theta: Array) -> InverseHessian:
         if self.quadratic:
-            bends = np.ones((1, 1))
-        else:
-            p = probabilities(self.outputs(theta, self._few.x))
-            # One imagined row that is unsure of everything keeps any bend from vanishing.
-            p = np.hstack([p, np.full((len(p), 1), 1 / max(len(p), 2))])
-            bends = (np.diag(p.sum(axis=1)) - p @ p.T) / p.shape[1]
-        features, (outputs, gains) = self._whitening.axes, self._whitening.inverse(bends)
-
-        def whitened(g: Array) -> Array:
-            table = outputs @ (outputs.T @ g[self.places] @ features * gains) @ features.T
-            return np.append(table[:, 0], table[:, 1:])
-
-        return whitened
+            return InverseHessian.of(self._whitening, np.ones((1, 1)))
+        p = probabilities(self.outputs(theta, self._few.x))
+        # One imagined row that is unsure of everything keeps any bend from vanishing.
+        padded = np.hstack([p, np.full((len(p), 1), 1 / max(len(p), 2))])
+        bends = (np.diag(padded.sum(axis=1)) - padded @ padded.T) / padded.shape[1]
+        guess = InverseHessian.of(self._whitening, bends)
+        if 1 < len(p) <= MOST_TO_SHARPEN and theta.any():
+            return guess.sharpened(theta[self.places], self._few.x, p)
+        return guess
 
     def proves_minimum(self, theta: Array) -> bool | None:
         if self.quadratic or self.l1:
             return None
         p = probabilities(self.outputs(theta, self._few.x))
         least_bends = (p * (1 - p) if len(p) == 1 else p).min(axis=0)
-        gradient = self.gradient(theta)[self.places]
-        step = self._whitening.distance_bound(gradient, self._few.x, least_bends)
-        if step is None:
+        gradient, near = self.gradient(theta), 1e-7 * np.abs(theta) + 1e-9
+        step = self._whitening.distance_bound(gradient[self.places], self._few.x, least_bends)
+        if step is not None:
+            return bool((np.abs(step) <= near[self.places]).all())
+        if len(theta) <= MOST_FOR_HESSIAN:
             return None
-        return bool((np.abs(step) <= 1e-7 * np.abs(theta[self.places]) + 1e-9).all())
+        return self._newtons_step_is_within(near, theta, gradient) and not self._is_flat(theta)
+
+    def _is_flat(self, theta: Array) -> bool:
+        """Whether some class has run out onto a plateau, as when a category never has it."""
+        doubtful = list(range(len(self.places)))
+        for x in self._few.x, self.data.x:
+            p = probabilities(self.outputs(theta, x))
+            hessians = {k: self._whitening.hessian(x, p[k] * (1 - p[k])) for k in doubtful}
+            doubtful = [k for k in doubtful if np.linalg.eigvalsh(hessians[k])[0] < 1e-9]
+            if not doubtful:
+                return False
+        return True
+
+    def _newtons_step_is_within(self, near: Array, theta: Array, gradient: Array) -> bool:
+        """Solve for it by conjugate gradients, at one pass a round, until the answer is plain."""
+        if np.abs(gradient).max() < 1e-15:
+            return False  # round-off would hide the slope of a plateau
+        whiten = self.preconditioner(theta)
+        step, left, way = np.zeros_like(theta), gradient, whiten(gradient)
+        first = length = left @ way
+        for _ in range(50):
+            nudge = 1e-6 / np.abs(way).max()
+            bend = (self.gradient(theta + nudge * way) - gradient) / nudge
+            size = length / (way @ bend)
+            step, left = step + size * way, left - size * bend
+            if not (size > 0 and (np.abs(step) <= near).all()):
+                return False
+            white = whiten(left)
+            if left @ white < 1e-5 * first:
+                return True
+            way, length = white + (left @ white) / length * way, left @ white
+        return False
 
     def endless_descent(self, direction: Array) -> bool:
         if self.may_be_separable:  # a few rows are nearly always enough to show that it is not

@@ -11,7 +11,7 @@ from gd.arrays import Array
 from gd.objectives.objective import Batch
 
 MANY_ROWS = 20_000  # from here on, a fit's time is the number of passes that it makes
-BLOCK = 1 << 16  # numbers
+BLOCK = 1 << 18  # numbers
 WORST_CONDITION = 1e6  # of a covariance matrix whose factor is still good to ten digits
 
 

@@ -86,7 +86,7 @@ class Objective:
 
     def preconditioner(self, theta: Array) -> Callable[[Array], Array]:
         """A cheap guess at multiplying by the inverse of the Hessian here."""
-        return lambda g: g
+        return np.copy
 
     def proves_minimum(self, theta: Array) -> bool | None:
         """Whether a cheap bound puts the minimum here. None if there is no such bound."""

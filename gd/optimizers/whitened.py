@@ -9,6 +9,8 @@ from gd.optimizers.base import Here, State
 from gd.optimizers.lbfgs import LBFGS, two_loops
 from gd.optimizers.searches import backtrack
 
+STALE = 0.05  # once the parameters have moved by this share of their size, it guesses afresh
+
 
 @dataclass(frozen=True)
 class WhitenedLBFGS(LBFGS):
@@ -20,7 +22,10 @@ class WhitenedLBFGS(LBFGS):
     def update(self, g: Array, state: State, here: Here) -> tuple[Array, State]:
         if g.ndim > 1:  # a sweep
             return super().update(g, state, here)
-        whiten = here.objective.preconditioner(here.theta)
+        whiten, guessed_at = state.get("whiten"), state.get("guessed_at", 0)
+        moved = np.linalg.norm(here.theta - guessed_at) > STALE * np.linalg.norm(here.theta)
+        if whiten is None or moved:
+            whiten, guessed_at = here.objective.preconditioner(here.theta), here.theta
         pairs, scale = state.get("pairs", ()), 1.0
         if state:
             s, y = state["s"], g - state["previous_g"]
@@ -31,4 +36,5 @@ class WhitenedLBFGS(LBFGS):
         size = backtrack(direction, g, here, here.lr)
         move = size * direction
         memory = {"pairs": pairs, "s": move, "previous_g": g}
+        memory |= {"whiten": whiten, "guessed_at": guessed_at}
         return move, memory | {"direction": direction, "size": size}
