@@ -2,11 +2,12 @@
 
 import sys
 
-from benchmarks import browser, classroom, training
+from benchmarks import browser, classroom, regression, training
 from benchmarks.harness import print_table
 
 TABLES = {
     "training": training.against_peers,
+    "regression": regression.against_scikit_learn,
     "sweeps": training.sweeps,
     "presets": training.presets,
     "pages": browser.pages,
