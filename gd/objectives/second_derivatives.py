@@ -5,6 +5,8 @@ import numpy as np
 from gd.arrays import Array
 from gd.objectives.objective import Batch, Objective
 
+AT_ONCE = 16  # nudges
+
 
 def has_hessian_formula(objective: Objective) -> bool:
     return type(objective).hessian is not Objective.hessian
@@ -27,10 +29,10 @@ def hessian_at(objective: Objective, theta: Array, batch: Batch | None = None) -
 def _nudged(objective: Objective, theta: Array, batch: Batch | None, share: float) -> Array:
     nudges = share * np.maximum(np.abs(theta), objective.unit)
     changes = [
-        objective.gradient(theta + nudge, batch) - objective.gradient(theta - nudge, batch)
-        for nudge in np.diag(nudges)
+        objective.gradient(theta + some, batch) - objective.gradient(theta - some, batch)
+        for some in np.array_split(np.diag(nudges), 1 + len(theta) // AT_ONCE)
     ]
-    rows = np.array(changes) / (2 * nudges[:, None])
+    rows = np.concatenate(changes) / (2 * nudges[:, None])
     return (rows + rows.T) / 2
 
 

@@ -12,6 +12,7 @@ from gd.objectives.objective import Batch, Objective
 
 State = dict[str, Any]
 BELOW_ONE = Number(0, 0.999999999)
+SWITCH = Number(0, 1, whole=True)
 
 
 @dataclass(slots=True)
@@ -48,6 +49,7 @@ class Optimizer:
     lr: Any
     weight_decay: float = 0.0
     source: ClassVar[str]
+    legend: ClassVar[str] = ""  # what its equations leave unsaid
     knobs: ClassVar[dict[str, Knob]] = {}
     searches: ClassVar[bool] = False  # whether it finds its own step size from loss values
     memory_names: ClassVar[dict[str, str]] = {}  # a letter in its maths -> that key of its state
@@ -80,7 +82,7 @@ class Optimizer:
         constants = self.constants() | {"lambda": self.weight_decay}
         words = re.findall(r"\w+", " ".join(lines))
         given = [f"{name} = {float(value)!r}" for name, value in constants.items() if name in words]
-        return "\n".join(["; ".join(given), *lines]).strip()
+        return "\n".join([*given, *lines]).replace("e-0", "e-")
 
     def equations(self) -> dict[str, str]:
         """A rule that has no `maths`, in LaTeX, by the quantity that each line gives.

@@ -48,6 +48,7 @@ class Muon(Optimizer):
     adam_weight_decay: float = 0.0
 
     source = "Jordan and others (2024)"
+    legend = "ortho evens out the singular values of a layer's m̂. Biases take AdamW's step."
     knobs: ClassVar = {
         "momentum": Knob("Momentum β", BELOW_ONE, "How slowly old gradients fade."),
         "weight_decay": DECAY,

@@ -6,10 +6,9 @@ from typing import Any, ClassVar
 import numpy as np
 
 from gd.arrays import Array
-from gd.kinds import Number
 from gd.objectives.objective import Objective
 from gd.objectives.second_derivatives import has_hessian_formula, hessian_at
-from gd.optimizers.base import Here, Knob, Optimizer, State
+from gd.optimizers.base import SWITCH, Here, Knob, Optimizer, State
 from gd.optimizers.searches import backtrack
 
 MOST_PARAMETERS = 500
@@ -34,11 +33,12 @@ class Newton(Optimizer):
     safeguarded: bool = True
 
     source = "Newton (1669), Raphson (1690)"
+    legend = "H is the matrix of second derivatives; in |H| every bend is upward."
     searches = True
     knobs: ClassVar = {
         "safeguarded": Knob(
             "Safeguarded",
-            Number(0, 1, whole=True),
+            SWITCH,
             "Never climb. Without this, it walks to a saddle as gladly as to a minimum.",
         )
     }

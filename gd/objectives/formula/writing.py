@@ -66,9 +66,16 @@ def typeset_operation(word: str, *inputs: Written) -> Written:
     if word in ("+", "-") and inputs[1].text.startswith("-"):
         inputs = inputs[0], inputs[1]._replace(tightness=SUM)
     tightness, parts = _bracketed(word, inputs, TYPESET_BINDING, r"\left({}\right)")
-    if word == "*" and not re.match(r"\{*(?:[0-9.]|\\frac\{[0-9.]+\}|\\left\([-0-9])", parts[1]):
+    if word == "*" and not _needs_a_dot(*parts):
         return Written(r"\,".join(parts), tightness)
     return Written(OPERATIONS[word].latex.format(*parts), tightness)
+
+
+def _needs_a_dot(left: str, right: str) -> bool:
+    """Side by side, two numbers would read as one, and so would 2 and ½."""
+    if right.startswith(r"\frac") and re.search(r"[0-9]$|10\^\{-?[0-9]+\}$", left):
+        return True
+    return bool(re.match(r"\{*(?:[0-9.]|\\frac\{[0-9.]+\}|\\left\([-0-9])", right))
 
 
 def as_latex(line: Assignment, symbol: Callable[[str], str] = latex_name) -> str:

@@ -15,7 +15,7 @@ from gd.training.loop import Update
 
 __all__ = ["aligned", "in_numbers", "in_symbols", "number"]
 
-SIDEBAR, COLUMN = 24, 54  # their widths, in digits
+SIDEBAR, COLUMN = 24, 44  # their widths on a small laptop, in digits
 SYMBOLS = {
     "move": r"\Delta\theta",
     "lr": r"\alpha",
@@ -56,6 +56,8 @@ def in_numbers(optimizer: Optimizer, update: Update, coordinate: int, width: int
 
     by_hand = optimizer.equations() or not optimizer.maths()
     rows = (_filled_in if by_hand else _worked)(optimizer, update, pick)
+    if (kept := pick(update.kept_share)) < 1:
+        rows.insert(0, ("g", rf"\text{{ is clipped to }} {number(kept)} \text{{ of its size}}"))
     return aligned([wrapped(*row, width) for row in rows])
 
 
