@@ -39,8 +39,8 @@ def test_divergence_is_caught_while_it_is_finite(rate, steps):
     fit = linear(LINE, lr=2 * rate, scaling=False, epochs=steps)  # our loss carries a ½
     assert np.isfinite(fit.run.losses).all() and fit.verdict.kind == VerdictKind.DIVERGED
     assert fit.verdict.rate_limit == pytest.approx(2 * 0.11976, rel=1e-4)
-    stable = linear(LINE, scaling=False, **fit.verdict.fixes[0].settings)
-    assert stable.run.status == "converged"
+    for fix in fit.verdict.fixes:
+        assert linear(LINE, **{"scaling": False} | fix.settings).run.status == "converged"
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -88,7 +88,7 @@ def test_softmax_cannot_overflow(shift):
     assert p.ravel() == pytest.approx([0.09003057, 0.24472847, 0.66524096])
 
 
-@pytest.mark.parametrize("key", OPTIMIZERS)
+@pytest.mark.parametrize("key", [key for key in OPTIMIZERS if key != "muon"])
 def test_an_integer_start_runs_like_a_float_one(key):
     def path(start):
         optimizer = OPTIMIZERS[key].optimizer

@@ -25,7 +25,7 @@ def off_the_map(case: Case) -> Verdict | None:
     if not np.isfinite(update.gradient).all():
         return found(
             VerdictKind.UNDEFINED,
-            f"Stopped at step {case.steps:,}: the slope is undefined at that point",
+            f"Stopped at step {case.steps:,}: the gradient is undefined at that point",
         )
     # Python's own maths raises an error on overflow, which looks the same from here.
     leap = np.abs(update.move).max() > 100 * max(np.abs(case.plan.start).max(), 1)
@@ -43,6 +43,7 @@ def no_bottom(case: Case, proof: str) -> Verdict:
         VerdictKind.BOTTOMLESS,
         f"No {case.goal} this way: the value {went} to {case.shown(case.loss)} "
         f"by step {case.steps:,}, {proof}",
+        fixes.turn_round(case),
     )
 
 
@@ -66,7 +67,7 @@ def diverged(case: Case) -> Verdict | None:
     offered = [_safer_rate(case), fixes.standardise(case)]
     if isinstance(case, NetworkFacts) or not limit:  # no rate is known to work on the unscaled data
         offered.reverse()
-    return found(VerdictKind.DIVERGED, seen, *offered)
+    return found(VerdictKind.DIVERGED, seen, *offered, fixes.clip_gradient(case))
 
 
 def _bound_to_diverge(case: Case) -> bool:
@@ -89,9 +90,7 @@ def _penalty_to_blame(case: Case) -> Verdict | None:
     if isinstance(optimizer, AdamW) and rate * decay > 2:
         limit, l2 = 2 / decay, 0.0
         safer = fixes.use_rate(case, min(limit / 20, 0.02))
-        lighter = Fix(
-            "Turn weight decay off", {"optimizer": "adam", "tuning": (), "lr": optimizer.lr}
-        )
+        lighter = fixes.no_weight_decay(case)
     elif (l2 or decay) and case.rate_limit and case.curvature and rate > case.rate_limit:
         limit, safer = case.rate_limit, _safer_rate(case)
         spare = limit * (case.curvature.largest + decay) / rate  # the most that this rate can take

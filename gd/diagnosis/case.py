@@ -1,10 +1,13 @@
 """The facts about a run that every diagnosis draws on. Each is worked out when first asked for."""
 
+from collections.abc import Mapping
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from gd.arrays import Array
+from gd.diagnosis.origin import origin_of
 from gd.diagnosis.verdict import number
 from gd.models.supervised import Supervised, sample
 from gd.objectives.curvature import Curvature, curvature
@@ -28,7 +31,7 @@ class Case:
         self.model = self.objective if isinstance(self.objective, Supervised) else None
         self.noisy = not self.plan.exact or bool(self.terrain and self.terrain.noise)
         self.climbing = self.plan.loss_scale < 0
-        self.goal = "top" if self.climbing else "bottom"
+        self.goal = "maximum" if self.climbing else "minimum"
 
     @cached_property
     def blew_up(self) -> bool:
@@ -37,12 +40,28 @@ class Case:
         enormous = self.loss - self.losses[0] > 1e6 * abs(self.losses[0]) > 0
         return self.status == Status.DIVERGED or bool(growing and enormous)
 
+    @property
+    def settings(self) -> Mapping[str, Any]:
+        """What a fix may change, as the run had it."""
+        return origin_of(self.run).settings
+
+    @property
+    def last_loss(self) -> float:
+        """What a trial has to beat: of a restless run, the worst of its last few losses."""
+        settled = self.status != Status.MAX_STEPS or self.plan.patience
+        restless = not settled and (np.diff(self.losses[-4:]) > 0).any()
+        return float(self.losses[-3:].max()) if restless else self.loss
+
+    def measure(self, theta: Array) -> float:
+        """The loss at a point, on the same rows as the run's own record."""
+        return float(self.plan.reported_loss(theta))
+
     def shown(self, loss: float, digits: int = 3) -> str:
         """A loss in the user's own units."""
         return number(loss * self.plan.loss_scale, digits)
 
     def rate_at(self, step: int) -> float:
-        return float(self.optimizer.lr * (self.plan.schedule(step) if self.plan.schedule else 1))
+        return float(self.plan.rate_at(step))
 
     @property
     def rate(self) -> float:

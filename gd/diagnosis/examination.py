@@ -6,7 +6,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from gd.diagnosis import blowups, learning, own_functions, pace, places, units
+from gd.diagnosis import blowups, generalising, learning, own_functions, pace, places, units
 from gd.diagnosis.case import Case
 from gd.diagnosis.landscape import Landscape
 from gd.diagnosis.network_facts import NetworkFacts
@@ -24,11 +24,13 @@ ON_A_LANDSCAPE = (
     blowups.diverged,
     places.separable,
     places.minimum,
+    places.all_but_there,
     places.saddle,
     places.bottomless,
     places.held_off,
     places.stopped_short,
     places.plateau,
+    places.wrong_valley,
     pace.noise_floor,
     pace.oscillating,
     pace.crawling,
@@ -41,42 +43,47 @@ IN_A_NETWORK = (
     units.dead_units,
     learning.thrashing,
     units.saturated_units,
-    units.fading_signal,
-    learning.overfitting,
-    learning.fitted,
+    generalising.overfitting,
+    generalising.stopped_early,
     learning.timid,
+    units.fading_signal,
+    learning.fitted,
     learning.still_learning,
     learning.stuck,
     learning.levelled_off,
 )
 
 
-def explain(run: Run) -> Verdict:
-    """What happened in one run and why, with the evidence and up to two fixes.
-
-    >>> import gd
-    >>> print(explain(gd.minimize(lambda v: v @ v, [1], optimizer=gd.SGD(lr=1.5))))
-    Diverged at step 15: rate 1.5 is above the local limit of 1. Use rate 0.25.
-    """
+def diagnose(run: Run) -> Verdict:
+    """What happened, from the run's own numbers alone. It makes no trial, so it offers no fix."""
     with np.errstate(all="ignore"):  # a run that overflowed is a case like any other
-        case = _open(run)
-        if isinstance(case, NetworkFacts):
-            return _with_network_evidence(_first_to_fit(IN_A_NETWORK, case), case)
-        try:
-            if isinstance(case.objective, Function):
-                for diagnose in own_functions.ASKED_FIRST:
-                    if fault := diagnose(case):
-                        return fault
-            verdict = _with_curvature(_first_to_fit(ON_A_LANDSCAPE, case), case)
-        except Exception:
-            # A caller's own function may fail in any way at points that the run never tried.
-            if not isinstance(case.objective, Function):
-                raise
-            return pace.unclear(case)
-        if case.distance is None or not np.isfinite(case.distance):
-            return verdict
-        distance = {"Distance to the optimum": number(case.distance)}
-        return replace(verdict, evidence=verdict.evidence | distance, distance=case.distance)
+        return examine(open_case(run))
+
+
+def examine(case: NetworkFacts | Landscape) -> Verdict:
+    if isinstance(case, NetworkFacts):
+        verdict = _with_network_evidence(_first_to_fit(IN_A_NETWORK, case), case)
+    else:
+        verdict = _on_a_landscape(case)
+    return replace(verdict, step=case.steps)
+
+
+def _on_a_landscape(case: Landscape) -> Verdict:
+    try:
+        if isinstance(case.objective, Function):
+            for rule in own_functions.ASKED_FIRST:
+                if fault := rule(case):
+                    return fault
+        verdict = _with_curvature(_first_to_fit(ON_A_LANDSCAPE, case), case)
+    except Exception:
+        # A caller's own function may fail in any way at points that the run never tried.
+        if not isinstance(case.objective, Function):
+            raise
+        return pace.unclear(case)
+    if case.distance is None or not np.isfinite(case.distance):
+        return verdict
+    distance = {"Distance to the optimum": number(case.distance)}
+    return replace(verdict, evidence=verdict.evidence | distance, distance=case.distance)
 
 
 def rate_limit(run: Run) -> float | None:
@@ -85,19 +92,17 @@ def rate_limit(run: Run) -> float | None:
     It is exact for a quadratic loss. For any other, it holds near where the run ended.
     """
     with np.errstate(all="ignore"):
-        return _open(run).rate_limit
+        return open_case(run).rate_limit
 
 
-def _open(run: Run) -> NetworkFacts | Landscape:
+def open_case(run: Run) -> NetworkFacts | Landscape:
     objective = run.plan.objective
     is_network = isinstance(objective, Supervised) and not isinstance(objective, LinearModel)
     return NetworkFacts(run) if is_network else Landscape(run)
 
 
-def _first_to_fit(diagnoses: Sequence[Callable[[Facts], Verdict | None]], case: Facts) -> Verdict:
-    return next(filter(None, (diagnose(case) for diagnose in diagnoses)), None) or pace.unclear(
-        case
-    )
+def _first_to_fit(rules: Sequence[Callable[[Facts], Verdict | None]], case: Facts) -> Verdict:
+    return next(filter(None, (rule(case) for rule in rules)), None) or pace.unclear(case)
 
 
 def _with_curvature(verdict: Verdict, case: Case) -> Verdict:
@@ -119,7 +124,7 @@ def _with_network_evidence(verdict: Verdict, case: NetworkFacts) -> Verdict:
         return _with_curvature(verdict, case)
     evidence = {"Training loss": case.shown(case.error)}
     if case.model.validation:
-        evidence["Validation loss"] = case.shown(float(case.model.held_out_loss(case.theta)))
+        evidence["Validation loss"] = case.shown(case.held_out)
     evidence["Loss when ignoring the inputs"] = case.shown(case.blind_error)
     if case.hidden:
         _, signal, inactive = case.health

@@ -8,6 +8,7 @@ import numpy as np
 from gd.arrays import Array
 from gd.diagnosis.case import Case
 from gd.diagnosis.verdict import number
+from gd.diagnosis.yardsticks import blind_error, lowest_point
 from gd.models.linear import LinearModel
 from gd.models.supervised import sample
 from gd.objectives.curvature import Curvature, curvature, is_minimum, own_size
@@ -131,15 +132,31 @@ class Landscape(Case):
         floor = self.measure(self.bottom)
         return bool(0 < self.late.max() - floor < (before.max() - floor) / 5)
 
-    def measure(self, theta: Array) -> float:
-        """The loss at a point, on the same rows as the run's own record."""
-        objective = self.objective
-        return float(objective.loss(theta) if self.plan.exact else objective.watched_loss(theta))
+    @cached_property
+    def lowest(self) -> Array | None:
+        """A surface's lowest point: a known one, or else the lowest in its picture."""
+        return lowest_point(self.terrain, self.theta) if self.terrain else None
+
+    @cached_property
+    def floor(self) -> float:
+        """The loss where the run is heading; NaN if that is not known."""
+        goal = self.lowest if self.bottom is None else self.bottom
+        return np.nan if goal is None else self.measure(goal)
+
+    @cached_property
+    def fall(self) -> float:
+        """The whole way down. A start that is worse than a blind guess does not add to it."""
+        if self.line is None:
+            return float(self.losses[0] - self.floor)
+        rows = self.line.data if self.plan.exact or self.line.quadratic else self.line.watched
+        top = min(self.losses[0], blind_error(self.line, rows))
+        return float(max(top - self.floor, 0.1 * self.floor))  # there may be nothing to learn
+
+    def within(self, share: float) -> bool:
+        """Whether no more than this share of the fall is still to come."""
+        return bool(self.last_loss - self.floor <= share * self.fall)
 
     @cached_property
     def nearly_down(self) -> bool:
         """Whether the late losses have all but a fiftieth of the fall behind them."""
-        if self.bottom is None:
-            return False
-        floor = self.measure(self.bottom)
-        return bool(np.median(self.late) - floor <= 0.02 * (self.losses[0] - floor))
+        return self.within(0.02) and bool(np.median(self.late) - self.floor <= 0.02 * self.fall)

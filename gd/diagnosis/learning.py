@@ -1,12 +1,11 @@
-"""How a network's learning went, judged by its training and validation losses."""
+"""How a network's learning went, judged by its training loss."""
 
 import numpy as np
 
 from gd.diagnosis import fixes
-from gd.diagnosis.network_facts import NetworkFacts
+from gd.diagnosis.network_facts import FEW_ROWS, NetworkFacts
 from gd.diagnosis.verdict import Fix, Verdict, VerdictKind, count, found, number
-from gd.models.modules import Activation
-from gd.optimizers import Adam
+from gd.diagnosis.yardsticks import line_unexplained
 from gd.training.referee import Status
 
 
@@ -29,36 +28,7 @@ def thrashing(case: NetworkFacts) -> Verdict | None:
     )
 
 
-def overfitting(case: NetworkFacts) -> Verdict | None:
-    if case.model.validation is None or case.plan.patience or case.steps < 2:
-        return None
-    steps, points = case.visited
-    # The turn often comes early, so look more closely there.
-    looks = np.unique(np.searchsorted(steps, np.geomspace(1, steps[-1], 12).round()))
-    held_out = np.array([float(case.model.held_out_loss(points[i])) for i in looks])
-    best, last = held_out.min(), held_out[-1]
-    turn = int(steps[looks[held_out.argmin()]])
-    trained_on = case.loss < np.interp(turn, case.loss_steps, case.losses)
-    rose = last - best > max(0.3 * best, 0.25 * case.blind_error)
-    if not (trained_on and rose and last > 2 * case.error):
-        return None
-    return found(
-        VerdictKind.OVERFITTING,
-        f"Overfitting: the training loss fell to {case.shown(case.error)}, but the validation "
-        f"loss rose from {case.shown(best)} near step {turn:,} to {case.shown(last)}",
-        Fix("Stop early", {"early_stopping": 20}),
-        Fix("Add an L2 penalty of 0.01", {"l2": 0.01}) if case.model.l2 < 0.003 else None,
-    )
-
-
 def fitted(case: NetworkFacts) -> Verdict | None:
-    if case.status == Status.CONVERGED and (best := case.run.now.best) and case.unlearned < 0.9:
-        return found(
-            VerdictKind.STOPPED_EARLY,
-            f"Stopped early, keeping step {int(best.step):,}: its validation loss of "
-            f"{case.shown(float(best.loss))} was the lowest",
-            healthy=True,
-        )
     if not case.unlearned < 0.05:
         return None
     return found(VerdictKind.FITTED, f"The network fits its data, with {case.score}", healthy=True)
@@ -68,7 +38,7 @@ def timid(case: NetworkFacts) -> Verdict | None:
     """Little is learned, and the weights have hardly left their start."""
     start = case.plan.start
     moved = np.linalg.norm(case.theta - start) / np.linalg.norm(start)
-    if not (case.steps and case.boldness < 0.03 and case.unlearned > 0.4 and moved < 0.3):
+    if not (case.steps and case.boldness < 0.03 and case.poor and moved < 0.3):
         return None
     return found(
         VerdictKind.CRAWLING_RATE,
@@ -80,53 +50,56 @@ def timid(case: NetworkFacts) -> Verdict | None:
 
 def still_learning(case: NetworkFacts) -> Verdict | None:
     brief = case.steps < 100 and case.loss < case.losses[0]
-    # A narrow network creeps towards a poor fit for a long time, so more is asked of it.
-    falling = case.late_fall > (0.1 if case.narrow else 0.03)
+    # A narrow or straight network creeps towards a poor fit for long, so more is asked of it.
+    limited = case.narrow or case.straight
+    falling = case.late_fall > (0.1 if limited else 0.03)
     recent = case.late[-5:]
-    breaking_out = (np.diff(recent) < 0).all() and recent[-1] < 0.995 * recent[0]
-    falling = falling or bool(breaking_out and not case.narrow)
-    if case.status == Status.CONVERGED or not (falling or brief):
+    breaking_out = (
+        len(recent) > 4 and (np.diff(recent) < 0).all() and recent[-1] < 0.995 * recent[0]
+    )
+    falling = falling or bool(breaking_out and not limited)
+    if case.status != Status.MAX_STEPS and case.run.done:
         return None
+    if not (falling or brief) or case.validation_rises:
+        return None
+    seen = f"Still improving after {count(case.steps, 'step')}, with {case.score}"
+    if not case.poor:
+        return found(VerdictKind.IMPROVING, seen, fixes.train_longer(case), healthy=True)
     return found(
         VerdictKind.IMPROVING,
-        f"Still improving after {count(case.steps, 'step')}, with {case.score}",
-        fixes.train_longer(case),
-        healthy=True,
+        f"{seen}, but that is a poor fit so far",
+        fixes.train_longer(case, max(2 * case.steps, 600)),
+        *fixes.usual_suspects(case),
+        *fixes.for_deep_stacks(case),
     )
 
 
 def stuck(case: NetworkFacts) -> Verdict | None:
-    """Too few units, bad luck and noisy data all look alike, so this names no single cause."""
-    straight = not case.hidden or type(case.network.activation) is Activation
-    if not case.steps or case.unlearned < (0.3 if straight or case.narrow else 0.9):
+    """Too few units, bad luck and noisy data all look alike. Only trials can tell them apart."""
+    if not (case.steps or case.run.done) or not case.poor:
         return None
     wider = tuple(max(units, 8) for units in case.hidden) or (8, 8)
-    reseed = Fix("Try another seed", {"seed": (case.plan.seed + 1) % 10**12})
-    if straight:
-        why = "with no bend in it, the network can only draw straight lines"
-        offered = [Fix("Add tanh units", {"hidden": wider, "activation": "tanh"})]
-    elif case.narrow:
+    ideas = [*fixes.for_deep_stacks(case), fixes.another_seed(case)]
+    if case.neighbours_miss > 0.85 and case.model.rows >= FEW_ROWS:
+        why = "even rows that are alike differ in their targets, so there may be little to learn"
+    elif case.straight and case.missed < 1.1 * line_unexplained(case.model.data) + 0.02:
+        why = "a linear network cannot bend, so it can only draw straight lines"
+        ideas = [Fix("Add tanh units", {"hidden": wider, "activation": "tanh"})]
+    elif case.narrow and not case.straight:
         why = "so few units may be too few, or may have had an unlucky start"
-        offered = [Fix("Use at least 8 units a layer", {"hidden": wider})]
-        if min(case.hidden) > 1:
-            offered.append(reseed)
+        ideas.insert(0, Fix("Use at least 8 units a layer", {"hidden": wider}))
+    elif case.unlearned < 0.9:
+        why = "the data allows a much better fit"
     else:
         why = "that is hardly better than ignoring the inputs"
-        offered = [reseed if isinstance(case.optimizer, Adam) else fixes.switch_to("adam", "Adam")]
-    return found(
-        VerdictKind.STUCK,
-        f"Stuck with {case.score}: {why}",
-        *fixes.usual_suspects(case),
-        *offered,
-    )
+    seen = f"Stuck with {case.score}: {why}"
+    return found(VerdictKind.STUCK, seen, *fixes.usual_suspects(case), *ideas)
 
 
 def levelled_off(case: NetworkFacts) -> Verdict | None:
-    if not case.steps or not case.error < np.inf:
+    if not case.steps:
         return None
-    return found(
-        VerdictKind.LEVELLED_OFF,
-        f"Levelled off with {case.score}; ignoring the inputs would give a loss of "
-        f"{case.shown(case.blind_error)}",
-        healthy=True,
-    )
+    why = f"ignoring the inputs would give a loss of {case.shown(case.blind_error)}"
+    if case.validation_rises:
+        why = "the validation loss has begun to rise, so more training would not help"
+    return found(VerdictKind.LEVELLED_OFF, f"Levelled off with {case.score}; {why}", healthy=True)

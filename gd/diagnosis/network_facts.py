@@ -7,11 +7,18 @@ import numpy as np
 from gd.arrays import Array
 from gd.diagnosis.case import Case
 from gd.diagnosis.instruments import LayerHealth, layer_health, main_curvature
-from gd.models.losses import CrossEntropy, SquaredProbability
+from gd.diagnosis.validation import BestStep, best_of_a_few
+from gd.diagnosis.yardsticks import blind_error, classifies, neighbours_unexplained, unexplained
+from gd.models.accuracy import accuracy
+from gd.models.losses import probabilities
+from gd.models.modules import Activation
 from gd.models.supervised import Supervised
 from gd.objectives.curvature import Curvature
 from gd.optimizers import OPTIMIZERS
 from gd.training.run import Run
+
+POOR = 0.2  # a fit is poor if it misses this share of what can be learned
+FEW_ROWS = 12  # too few to have neighbours, and few enough to be fitted exactly
 
 
 class NetworkFacts(Case):
@@ -22,8 +29,9 @@ class NetworkFacts(Case):
         self.network = self.model.network
         self.rows = self.model.data if self.plan.exact else self.model.watched  # as in its losses
         self.hidden = self.network.sizes[1:-1]
+        self.straight = not self.hidden or type(self.network.activation) is Activation
         self.narrow = min(self.hidden, default=0) <= 3  # few enough units for luck to matter
-        self.classifies = isinstance(self.model.criterion, CrossEntropy | SquaredProbability)
+        self.classifies = classifies(self.model)
 
     def curvature_at(self, theta: Array) -> Curvature | None:
         return main_curvature(self.model, theta)
@@ -42,14 +50,47 @@ class NetworkFacts(Case):
         return float(self.model.criterion.each(self.outputs, self.rows.y.T).mean())
 
     @cached_property
+    def held_out(self) -> float:
+        """The validation loss, or the training loss if no rows are held out."""
+        return float(self.model.held_out_loss(self.theta)) if self.model.validation else self.error
+
+    @property
+    def last_loss(self) -> float:
+        return self.error
+
+    @cached_property
     def blind_error(self) -> float:
-        """The loss of ignoring the inputs, and always giving the average answer."""
-        y = self.rows.y.T.astype(float)
-        answer = y.mean(axis=1, keepdims=True)
-        if self.classifies:
-            share = answer.clip(1e-9, 1 - 1e-9)
-            answer = np.log(share / (1 - share) if len(y) == 1 else share)
-        return float(self.model.criterion.each(answer + 0 * y, y).mean())
+        return blind_error(self.model, self.rows)
+
+    @cached_property
+    def missed(self) -> float:
+        """The share of the targets' variance that the network leaves unexplained."""
+        answers = probabilities(self.outputs) if self.classifies else self.outputs
+        return unexplained(answers.T, self.rows.y)
+
+    @cached_property
+    def neighbours_miss(self) -> float:
+        """The same for a guess from each row's nearest neighbours: about what noise leaves."""
+        return neighbours_unexplained(self.model.data)
+
+    @cached_property
+    def poor(self) -> bool:
+        """Hardly better than a blind guess, or well short of what the data plainly allows."""
+        if not self.unlearned < 0.9:
+            return True
+        if self.missed < POOR:
+            return False
+        noise = self.neighbours_miss if self.model.rows >= FEW_ROWS else 0.0
+        return self.missed > noise + POOR * (1 - noise) + 0.03
+
+    @cached_property
+    def turn(self) -> BestStep | None:
+        """Where the validation loss was lowest, at a glance; None if no rows are held out."""
+        return best_of_a_few(self.run) if self.model.validation else None
+
+    @property
+    def validation_rises(self) -> bool:
+        return bool(self.turn and self.held_out - self.turn.loss > 0.02 * self.blind_error)
 
     @property
     def unlearned(self) -> float:
@@ -58,12 +99,7 @@ class NetworkFacts(Case):
 
     @cached_property
     def accuracy(self) -> float | None:
-        if not self.classifies:
-            return None
-        y = self.rows.y.T
-        if len(y) == 1:
-            return float(((self.outputs > 0) == y).mean())
-        return float((self.outputs.argmax(axis=0) == y.argmax(axis=0)).mean())
+        return float(accuracy(self.outputs, self.rows.y)) if self.classifies else None
 
     @property
     def score(self) -> str:

@@ -114,8 +114,8 @@ def crawling(case: Landscape) -> Verdict | None:
         return None
     return found(
         VerdictKind.CRAWLING_CONDITIONING,
-        f"Crawling, still {case.how_far}: the ground bends {number(bend.condition)} times more "
-        "sharply one way than another, so steps that are safe across it barely move along it",
+        f"Crawling, still {case.how_far}: the condition number is {number(bend.condition)}, "
+        "so steps that are safe across the valley barely move along it",
         fixes.standardise(case),
         *_ravine_optimizers(case),
     )
@@ -153,11 +153,16 @@ def improving(case: Landscape) -> Verdict | None:
     if not (case.on_course or case.loss < case.late[0] or case.steps < 10):
         return None
     more = case.steps_left if case.on_course else None
+    seen = f"Still improving after {count(case.steps, 'step')}, {case.how_far}"
+    longer = fixes.train_longer(case, more)
+    way = np.linalg.norm(case.plan.start - case.bottom) if case.bottom is not None else np.nan
+    well_on = case.within(0.01) and case.on_course and case.remaining <= way / 4
+    if well_on or case.within(1e-4) or np.isnan(case.floor):
+        return found(VerdictKind.IMPROVING, seen, longer, healthy=True)
+    seen += f", but far from done: it is at {case.shown(case.loss)}"
+    seen += f", where {case.shown(case.floor)} can be reached"
     return found(
-        VerdictKind.IMPROVING,
-        f"Still improving after {count(case.steps, 'step')}, {case.how_far}",
-        fixes.train_longer(case, more),
-        healthy=True,
+        VerdictKind.IMPROVING, seen, longer, fixes.keep_rate(case), fixes.standardise(case)
     )
 
 
@@ -165,7 +170,9 @@ def unclear(case: Case) -> Verdict:
     first, last = (case.shown(loss, 4) for loss in (case.losses[0], case.loss))
     if not case.steps:
         return found(
-            VerdictKind.UNCLEAR, f"No step has been taken: the loss is {first}", healthy=True
+            VerdictKind.UNCLEAR,
+            f"No step has been taken: the loss is {first}",
+            healthy=not (case.run.done and case.plan.steps),
         )
     opening = "Stalled" if case.status == Status.STALLED else "Ended"
     return found(

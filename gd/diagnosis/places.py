@@ -12,6 +12,8 @@ from gd.objectives.curvature import first_change
 from gd.optimizers import AdamW
 from gd.training.referee import Status
 
+GOAL = 1e-6  # a run has reached the goal when only this share of the fall is left
+
 
 def separable(case: Landscape) -> Verdict | None:
     line = case.line
@@ -31,43 +33,68 @@ def separable(case: Landscape) -> Verdict | None:
 def minimum(case: Landscape) -> Verdict | None:
     if not case.at_rest:
         return None
-    extreme, better = ("maximum", "higher") if case.climbing else ("minimum", "lower")
-    if (lower := _lower_ground(case)) is not None:
-        scale = case.plan.loss_scale
-        here, there = apart(scale * case.loss, scale * float(case.objective.loss(lower)))
-        return found(
-            VerdictKind.LOCAL_MINIMUM,
-            f"Caught in a local {extreme} at {here}: nothing nearby is {better}, "
-            f"but elsewhere the surface reaches {there}",
-            _start_near(case, lower, f"Start on {better} ground"),
-        )
-    where = case.how_far if case.distance is not None else f"at a {extreme}"
+    return _local_optimum(case, case.theta, "Caught in") or _arrived(case)
+
+
+def all_but_there(case: Landscape) -> Verdict | None:
+    """A millionth of the fall is left. This also holds at a corner, where there is no curvature."""
+    if case.lowest is None or case.status == Status.CONVERGED or not case.steps:
+        return None
+    floor = case.measure(case.lowest)
+    close = np.linalg.norm(case.theta - case.lowest) <= 0.01 * case.size
+    if not (close and case.last_loss - floor <= GOAL * (case.losses[0] - floor)):
+        return None
+    around = 0.02 * case.size * np.vstack([np.eye(len(case.theta)), -np.eye(len(case.theta))])
+    return None if (case.objective.loss(case.lowest + around) < floor).any() else _arrived(case)
+
+
+def _arrived(case: Landscape) -> Verdict:
+    """Only a run whose status is "converged" is called that."""
+    where = case.how_far if case.distance is not None else f"at a {case.goal}"
+    result = f"the {'loss' if case.model else 'value'} is {case.shown(case.loss, 4)}, {where}"
+    steps = count(case.steps, "step")
+    if case.status == Status.CONVERGED:
+        return found(VerdictKind.CONVERGED, f"Converged in {steps}: {result}", healthy=True)
+    seen = f"Nearly converged after {steps}: {result}"
+    return found(VerdictKind.NEARLY_CONVERGED, seen, healthy=True)
+
+
+def wrong_valley(case: Landscape) -> Verdict | None:
+    """However it moves there, a run that is down in a local minimum is not doing well."""
+    if case.bottom is None or not case.within(0.02):
+        return None
+    return _local_optimum(case, case.bottom, "Settling in")
+
+
+def _local_optimum(case: Landscape, point: Array, verb: str) -> Verdict | None:
+    if (lower := _lower_ground(case, point)) is None:
+        return None
+    better = "higher" if case.climbing else "lower"
+    here, there = apart(*case.plan.loss_scale * case.objective.loss(np.array([point, lower])))
     return found(
-        VerdictKind.CONVERGED,
-        f"Converged in {count(case.steps, 'step')}: the {'loss' if case.model else 'value'} is "
-        f"{case.shown(case.loss, 4)}, {where}",
-        healthy=True,
+        VerdictKind.LOCAL_MINIMUM,
+        f"{verb} a local {case.goal} at {here}: nothing nearby is {better}, "
+        f"but elsewhere the surface reaches {there}",
+        _start_near(case, lower, f"Start on {better} ground"),
     )
 
 
-def _lower_ground(case: Landscape) -> Array | None:
-    """The lowest point of the picture, if it is clearly below the run's end."""
-    if case.terrain is None or case.objective.quadratic:
+def _lower_ground(case: Landscape, point: Array) -> Array | None:
+    """The lowest point of the picture, if it is clearly below this one."""
+    if case.terrain is None or case.lowest is None or case.objective.quadratic:
         return None
-    grid = case.terrain.surface.window.grid(40).reshape(-1, 2)
-    points = np.pad(grid, [(0, 0), (0, len(case.theta) - 2)])
-    points = np.vstack([points, case.terrain.minima])
-    heights = case.objective.loss(points)
-    heights[~np.isfinite(heights)] = np.inf
-    lowest = points[heights.argmin()]
-    apart_enough = np.linalg.norm(lowest - case.theta) > 0.01 * np.ptp(grid[:, 0])
-    margin = 1e-6 * abs(case.losses[0] - case.loss) + 1e-12 * abs(case.loss)
-    return lowest if apart_enough and heights.min() < case.loss - margin else None
+    window, height = case.terrain.surface.window, case.measure(point)
+    apart_enough = np.linalg.norm(case.lowest - point) > 0.01 * (window.right - window.left)
+    margin = 1e-6 * abs(case.losses[0] - height) + 1e-12 * abs(height)
+    return case.lowest if apart_enough and case.measure(case.lowest) < height - margin else None
 
 
 def _start_near(case: Landscape, goal: Array, label: str) -> Fix | None:
     """Not on the goal itself, so that there is a way to watch; and at a rate that suits it."""
-    fix = _start_at(goal + 0.03 * (case.plan.start - goal), label)
+    assert case.terrain
+    window, back = case.terrain.surface.window, case.plan.start - goal
+    away = 0.03 * min(1, (window.right - window.left) / np.linalg.norm(back))
+    fix = _start_at(goal + away * back, label)
     return fix and Fix(label, fix.settings | {"lr": None})
 
 
@@ -96,7 +123,7 @@ def saddle(case: Landscape) -> Verdict | None:
     return found(
         VerdictKind.SADDLE,
         f"Ended {'on a saddle' if bend.largest > 0 else summit} at {case.shown(case.loss)}: "
-        f"the ground is level here, but it bends {down} in at least one direction",
+        f"the gradient is 0 here, but the surface curves {down} in at least one direction",
         _start_at(case.plan.start + 0.1 * case.size * downhill, "Start a little to one side"),
     )
 
@@ -127,7 +154,7 @@ def plateau(case: Landscape) -> Verdict | None:
     if case.line or bend is None or bend.is_bowl:
         return None
     slope = float(np.linalg.norm(case.gradient))
-    lower = _lower_ground(case)
+    lower = _lower_ground(case, case.theta)
     if lower is not None:
         fall = case.loss - float(case.objective.loss(lower))
         is_level = slope * np.linalg.norm(lower - case.theta) < 0.05 * fall
@@ -139,8 +166,8 @@ def plateau(case: Landscape) -> Verdict | None:
     thrown = case.loss > case.losses.min() + 1e-6 * abs(case.loss)
     return found(
         VerdictKind.PLATEAU,
-        f"{'Thrown onto' if thrown else 'On'} a plateau at {case.shown(case.loss)}: the slope is "
-        f"{number(slope, 2)}, and the curvature shows no {case.goal} here",
+        f"{'Thrown onto' if thrown else 'On'} a plateau at {case.shown(case.loss)}: "
+        f"the gradient is {number(slope, 2)}, and the curvature shows no {case.goal} here",
         fixes.automatic_rate(case) if thrown else None,
         None if lower is None else _start_near(case, lower, "Start off the plateau"),
     )
@@ -164,7 +191,9 @@ def held_off(case: Landscape) -> Verdict | None:
     if not decay:
         return None
     seen = f"Settled {case.how_far}: weight decay of {number(decay)} balances the slope here"
-    return found(VerdictKind.HELD_OFF, seen, healthy=True)
+    if case.within(0.02) or not (case.terrain or case.model):
+        return found(VerdictKind.HELD_OFF, seen, healthy=True)
+    return found(VerdictKind.HELD_OFF, seen, fixes.no_weight_decay(case))
 
 
 def stopped_short(case: Landscape) -> Verdict | None:
@@ -173,9 +202,11 @@ def stopped_short(case: Landscape) -> Verdict | None:
         return None
     if case.plan.patience:
         seen = f"Patience ran out at step {case.steps:,}, with the best epoch {case.how_far}"
-        if case.remaining <= 0.05 * case.size:
+        if case.remaining <= 0.05 * case.size or case.within(0.002):
             return found(VerdictKind.NOISE_FLOOR, seen, healthy=True)
-        return found(VerdictKind.STOPPED_SHORT, seen, fixes.standardise(case))
+        return found(
+            VerdictKind.STOPPED_SHORT, seen, fixes.standardise(case), fixes.automatic_rate(case)
+        )
     return found(
         VerdictKind.STOPPED_SHORT,
         f"The stop rule ended the run at step {case.steps:,}, {case.how_far}, "

@@ -4,12 +4,10 @@ import numpy as np
 
 from gd.arrays import Array
 from gd.diagnosis import fixes
-from gd.diagnosis.instruments import RECTIFIERS, SQUASHERS
+from gd.diagnosis.instruments import SQUASHERS, layer_health
 from gd.diagnosis.network_facts import NetworkFacts
-from gd.diagnosis.verdict import Fix, Verdict, VerdictKind, found, number
+from gd.diagnosis.verdict import Verdict, VerdictKind, found, number
 from gd.models.modules import ReLU
-
-POOR = 0.5  # a fault is blamed only if this share of a blind guess's loss is left
 
 
 def identical_units(case: NetworkFacts) -> Verdict | None:
@@ -32,10 +30,10 @@ def identical_units(case: NetworkFacts) -> Verdict | None:
 
 def over_penalised(case: NetworkFacts) -> Verdict | None:
     model = case.model
-    if not (model.l1 or model.l2) or case.unlearned < 0.9:
+    if not (model.l1 or model.l2) or not case.poor:
         return None
     first, last = (np.abs(t[case.network.is_weight]).mean() for t in (case.plan.start, case.theta))
-    if not last < 0.2 * first:
+    if not (last < 0.2 * first or (last < first and model.penalty(case.theta) > 0.2 * case.error)):
         return None
     return found(
         VerdictKind.OVER_PENALISED,
@@ -46,7 +44,9 @@ def over_penalised(case: NetworkFacts) -> Verdict | None:
 
 
 def dead_units(case: NetworkFacts) -> Verdict | None:
-    if not (case.hidden and isinstance(case.network.activation, ReLU)) or case.unlearned < POOR / 2:
+    if not (case.hidden and isinstance(case.network.activation, ReLU)):
+        return None
+    if not (case.poor or (case.boldness > 10 and case.unlearned > 0.25)):
         return None
     layer = int(case.health.inactive.argmax())
     share, units = case.health.inactive[layer], case.hidden[layer]
@@ -67,34 +67,33 @@ def saturated_units(case: NetworkFacts) -> Verdict | None:
         return None
     layer = int(case.health.inactive.argmax())
     share, units = case.health.inactive[layer], case.hidden[layer]
-    if share < 0.75 or case.unlearned < POOR or case.narrow:
+    if share < 0.75 or not case.poor or case.narrow:
         return None
     return found(
         VerdictKind.VANISHING_GRADIENTS,
         f"Gradients vanish: {round(share * units)} of the {units} units in hidden layer "
         f"{layer + 1} are saturated, out where their slope is almost 0",
         *fixes.usual_suspects(case),
-        _use_relu(case),
+        fixes.use_relu(case),
+        fixes.normalise(case),
     )
 
 
 def fading_signal(case: NetworkFacts) -> Verdict | None:
-    signal = case.health.signal
-    if len(case.hidden) < 2 or case.unlearned < POOR or not signal[0] < 1e-3 * signal[-1]:
+    if len(case.hidden) < 2 or not case.poor:
         return None
+    # Weights may grow until some signal passes, long after it has cost the run its chance.
+    at_start = layer_health(case.model, case.plan.start).signal
+    first, last = (signal[0] / signal[-1] for signal in (at_start, case.health.signal))
+    if not (last < 1e-3 or first < 3e-3):
+        return None
+    left = f"only {number(last, 2)} of the backward signal is left"
+    if not last < 1e-3:
+        left = f"as training began, only {number(first, 2)} of the backward signal was left"
     return found(
         VerdictKind.VANISHING_GRADIENTS,
-        f"Gradients vanish: only {number(signal[0] / signal[-1], 2)} of the backward signal "
-        f"is left at the first of {len(case.hidden)} hidden layers",
+        f"Gradients vanish: {left} at the first of {len(case.hidden)} hidden layers, "
+        f"and the network ends with {case.score}",
         fixes.fresh_weights(case) if case.first_spread < 0.3 else None,
-        _use_relu(case),
-        fixes.rebuild(case, "Use two tanh layers", hidden=case.hidden[:2], activation="tanh")
-        if case.hidden[2:]
-        else None,
+        *fixes.for_deep_stacks(case),
     )
-
-
-def _use_relu(case: NetworkFacts) -> Fix | None:
-    if isinstance(case.network.activation, RECTIFIERS):
-        return None
-    return fixes.rebuild(case, "Use ReLU with He weights", activation="relu", initialisation="he")

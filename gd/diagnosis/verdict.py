@@ -38,6 +38,17 @@ class VerdictKind(StrEnum):
     UNCLEAR = auto()
 
 
+TITLES = {
+    VerdictKind.IMPROVING: "Still improving",
+    VerdictKind.BOTTOMLESS: "Unbounded",
+    VerdictKind.CRAWLING_RATE: "Crawling",
+    VerdictKind.CRAWLING_CONDITIONING: "Crawling",
+    VerdictKind.HELD_OFF: "Settled",
+    VerdictKind.LOCAL_MINIMUM: "Local optimum",
+    VerdictKind.OVER_PENALISED: "Over-penalised",
+}
+
+
 class Fix(NamedTuple):
     """Apply it with `experiment.changed(**fix.settings)`."""
 
@@ -51,13 +62,19 @@ class Verdict:
     healthy: bool  # nothing to be alarmed about
     sentence: str
     evidence: dict[str, str] = field(default_factory=dict)
-    fixes: tuple[Fix, ...] = ()  # the best first
+    fixes: tuple[Fix, ...] = ()  # each was tried, and helped; the best first
     curvature: Curvature | None = field(default=None, repr=False, compare=False)
     rate_limit: float | None = None
     distance: float | None = None  # to the optimum, in the parameters as they are trained
     step: int = 0  # the last step that it speaks of
     reached: tuple[str, ...] = ()  # for each fix, what came of trying it
     more_to_try: bool = False  # the run is so large that some trials wait to be asked for
+    ideas: tuple[Fix, ...] = field(default=(), repr=False)  # what the cause suggests, untried
+
+    @property
+    def title(self) -> str:
+        """How the run ended, in a word or two."""
+        return TITLES.get(self.kind) or self.kind.replace("_", " ").capitalize()
 
     def __str__(self) -> str:
         return self.sentence
@@ -66,15 +83,16 @@ class Verdict:
 def found(
     kind: VerdictKind,
     seen: str,
-    *offered: Fix | None,
+    *ideas: Fix | None,
     healthy: bool = False,
     evidence: dict[str, str] | None = None,
 ) -> Verdict:
-    """What was seen, then the first two fixes that apply. An alarm also spells them out."""
-    fixes = tuple(fix for fix in offered if fix)[:2]
-    advice = ", or ".join(fix.label[0].lower() + fix.label[1:] for fix in fixes)
-    sentence = f"{seen}. {advice[0].upper()}{advice[1:]}." if fixes and not healthy else f"{seen}."
-    return Verdict(kind, healthy, sentence, evidence or {}, fixes)
+    """What was seen, and what might help. An idea becomes a fix only by passing a trial."""
+    return Verdict(kind, healthy, f"{seen}.", evidence or {}, ideas=tuple(filter(None, ideas)))
+
+
+def uncapitalised(label: str) -> str:
+    return label[0].lower() + label[1:]
 
 
 def number(value: float, digits: int = 3) -> str:

@@ -9,20 +9,19 @@ from gd.datasets import DATASETS
 from gd.experiments.base import OPTIMIZER, RATE
 from gd.experiments.data import DataExperiment
 from gd.experiments.fit import Fit
-from gd.experiments.limits import (
-    MAX_LAYERS,
-    MAX_STEPS,
-    MAX_UNITS,
-)
+from gd.experiments.limits import MAX_LAYERS, MAX_STEPS, MAX_UNITS
 from gd.experiments.problem import Problem
+from gd.experiments.rates import for_a_network
+from gd.experiments.recipe import Recipe
 from gd.experiments.settings import Automatic, Table, setting
-from gd.kinds import Choice, DoesNotApply, Number, Record, Several
+from gd.kinds import Choice, DoesNotApply, Flag, Number, Record, Several
 from gd.models.initialisation import INITIALISATIONS, initial_weights
 from gd.models.losses import LOSSES, Loss
 from gd.models.modules import ACTIVATIONS
 from gd.models.network import Network
+from gd.models.normalisation import NORMALISATIONS
 from gd.models.supervised import Supervised
-from gd.optimizers import OPTIMIZERS, Optimizer
+from gd.optimizers import OPTIMIZERS, Newton, Optimizer
 from gd.tables.scaling import INPUTS, Term
 from gd.training.batches import steps_per_epoch
 from gd.training.patience import Patience
@@ -69,6 +68,18 @@ class NetworkExperiment(DataExperiment["Fit[NetworkExperiment]"]):
     )
     l1: float = setting(0.0, Number(0, 1e6), "L1 penalty", "Adds this times Σ|w|: few weights.")
     dropout: float = setting(0.0, Number(0, 0.9), "Dropout", "The share of units silenced a step.")
+    normalisation: str = setting(
+        "none",
+        Choice({key: kind.label if kind else "None" for key, kind in NORMALISATIONS.items()}),
+        "Normalisation",
+        "Rescales each hidden layer's sums: over the batch, or over the layer.",
+    )
+    residual: bool = setting(
+        False,
+        Flag(),
+        "Residual connections",
+        "Adds a layer's input to its output, between hidden layers of one width.",
+    )
     early_stopping: int = setting(
         0,
         Number(0, 10_000, whole=True),
@@ -86,7 +97,8 @@ class NetworkExperiment(DataExperiment["Fit[NetworkExperiment]"]):
     def step_cost(self, network: Network, rows: int) -> float:
         keys = [self.optimizer, *(key for _, key, _ in self.changes)]
         searches = any(OPTIMIZERS[key].optimizer.searches for key in keys)
-        return super().step_cost(network, rows) * (5 if searches else 1)
+        passes = 2 * network.size if "newton" in keys else 5 if searches else 1
+        return super().step_cost(network, rows) * passes
 
     def prepare(
         self, table: Table = None, optimizer: Optimizer | None = None, for_playback: bool = True
@@ -107,13 +119,20 @@ class NetworkExperiment(DataExperiment["Fit[NetworkExperiment]"]):
         if descent.searches:  # a search compares losses, so they must all be of the same thing
             chosen = chosen.changed(batch_size=0, dropout=0.0)
 
-        terms = self._terms(encoded.x.shape[1])
+        terms = self._terms(encoded.width)
         problem = source.reuse(
             Problem, encoded, chosen.validation, chosen.data_seed, self.scaling, terms, np.float32
         )
+        chosen.admit(problem, source, chosen.hidden)
         rows, outputs = problem.training.y.shape
         sizes = [len(problem.names), *chosen.hidden, outputs]
-        network = Network(sizes, ACTIVATIONS[self.activation], dropout=chosen.dropout)
+        network = Network(
+            sizes,
+            ACTIVATIONS[self.activation],
+            dropout=chosen.dropout,
+            normalisation=self.normalisation,
+            residual=self.residual,
+        )
         objective = Supervised(
             network, chosen.build_loss(), problem.training, problem.validation, self.l1, self.l2
         )
@@ -122,7 +141,7 @@ class NetworkExperiment(DataExperiment["Fit[NetworkExperiment]"]):
 
         per_epoch = steps_per_epoch(rows, chosen.batch_size)
         wanted = max(1000 / per_epoch, 10) if builtin else np.clip(3000 / per_epoch, 10, 500)
-        wanted = 200 if descent.searches else wanted
+        wanted = 40 if isinstance(descent, Newton) else 200 if descent.searches else wanted
         chosen = chosen.filled(epochs=chosen.affordable(wanted, network, rows, 0.2))
         steps = chosen.budget(network, rows)
         start = initial_weights(network, chosen.initialisation, self.seed).astype(np.float32)
@@ -136,6 +155,7 @@ class NetworkExperiment(DataExperiment["Fit[NetworkExperiment]"]):
             batch_size=chosen.batch_size,
             with_replacement=self.with_replacement,
             seed=self.seed,
+            clip=self.clip,
             changes=changes,
             marks=chosen.marks(start, steps, for_playback).union(changes),
             loss_scale=float(problem.target.spread[0] ** (1 if chosen.loss == "absolute" else 2)),
@@ -144,17 +164,26 @@ class NetworkExperiment(DataExperiment["Fit[NetworkExperiment]"]):
             raise DoesNotApply("changes", "A step-size search needs a full batch and no dropout.")
         if self.early_stopping:
             plan = replace(plan, patience=Patience(objective.held_out_loss, self.early_stopping, 1))
-        return Fit(chosen.settled(descent), problem, objective, Run(plan))
+        if not (optimizer or self.lr or descent.searches or chosen._usual_rate_is_safe()):
+            plan = replace(plan, optimizer=descent.changed(lr=for_a_network(plan, objective)))
+        fit = Fit(chosen.settled(plan.optimizer), problem, objective, Run(plan))
+        fit.run.origin = Recipe.of_fit(self, fit.experiment, source, optimizer, for_playback)
+        return fit
+
+    def _usual_rate_is_safe(self) -> bool:
+        """Adam's steps do not grow with the gradient, so on a plain network it needs no trial."""
+        plain = self.scaling and len(self.hidden) <= 3 and not self.tuning
+        return plain and self.optimizer in ("adam", "adamw")
 
     def suited_rate(self, key: str) -> float:
-        """A rate that works: a wider or deeper network moves more per step, so it needs less."""
-        optimizer = OPTIMIZERS[key].optimizer
+        """The usual rate: a wider or deeper network moves more per step, so it needs less."""
+        optimizer = self.optimizer_named(key)
         if optimizer.searches:
             return optimizer.lr
         return float(f"{optimizer.lr / max(sum(self.hidden) / 16, 1) ** 0.55:.1g}")
 
     def successor(self, first: Optimizer, key: str, rate: float) -> Optimizer:
-        return (first if key == self.optimizer else OPTIMIZERS[key].optimizer).changed(lr=rate)
+        return (first if key == self.optimizer else self.optimizer_named(key)).changed(lr=rate)
 
     def build_loss(self) -> Loss:
         suitable = LOSSES[self.task]

@@ -7,21 +7,23 @@ from typing import ClassVar, Self
 import numpy as np
 import pandas as pd
 
+from gd.diagnosis import VerdictKind, diagnose
+from gd.diagnosis.places import GOAL
 from gd.experiments.base import OPTIMIZER, RATE, Experiment, StopRules
-from gd.experiments.limits import (
-    MAX_STEPS_ON_A_SURFACE,
-)
+from gd.experiments.limits import MAX_STEPS_ON_A_SURFACE
 from gd.experiments.line_surface import line_loss
+from gd.experiments.rates import for_a_surface
+from gd.experiments.recipe import Recipe
 from gd.experiments.settings import FORMULA_TEXT, Automatic, Table, setting
 from gd.kinds import Choice, DoesNotApply, Flag, Number, Record, SettingError, Several
 from gd.objectives import surfaces
 from gd.objectives.surfaces import Surface, Terrain
-from gd.optimizers import OPTIMIZERS
+from gd.optimizers import OPTIMIZERS, Optimizer, as_optimizer, entry_for
+from gd.optimizers.own import Stepper
 from gd.training.plan import Plan
 from gd.training.run import Run
-from gd.training.sweep import rates_around, tune
 
-TUNING_STEPS = 150
+ARRIVED = VerdictKind.CONVERGED, VerdictKind.NEARLY_CONVERGED
 TYPED, RAVINE = {"surface": ["formula"]}, {"surface": ["ravine"]}
 
 
@@ -41,15 +43,15 @@ class SurfaceExperiment(StopRules["Race"], Experiment["Race"]):
     half_width: float = setting(
         5.0,
         Number(1e-3, 1e6),
-        "Shown from − to +",
-        "How far the picture reaches from the origin.",
+        "Plot range ±",
+        "The plot runs from minus this to plus this, on both axes.",
         needs=TYPED,
     )
     condition: float = setting(
         100.0,
         Number(1, 1e6),
         "Condition number",
-        "How much sharper the walls are than the floor.",
+        "The largest curvature (across the ravine) over the smallest (along it).",
         needs=RAVINE,
     )
     angle: float = setting(
@@ -60,13 +62,13 @@ class SurfaceExperiment(StopRules["Race"], Experiment["Race"]):
     )
     maximize: bool = setting(False, Flag(), "Maximize", "Climb, by minimizing the negative.")
     estimated: bool = setting(
-        False, Flag(), "Estimate the gradient", "Use forward quotients, not the exact gradient."
+        False, Flag(), "Estimate the gradient", "Use forward differences, not the exact gradient."
     )
     h: float = setting(
         1e-5,
         Number(1e-16, 1),
-        "Nudge h",
-        "How far each quotient looks ahead.",
+        "Difference step h",
+        "The h in (f(x + h) − f(x)) / h.",
         needs={"estimated": [True]},
     )
     gradient_noise: float = setting(
@@ -84,7 +86,7 @@ class SurfaceExperiment(StopRules["Race"], Experiment["Race"]):
     rival_rates: tuple[tuple[str, float], ...] = setting(
         (),
         Several(Record((OPTIMIZER, RATE)), len(OPTIMIZERS)),
-        "Their rates",
+        "Rivals' learning rates",
         "Tuned unless set.",
         gathers="lr",
     )
@@ -103,7 +105,10 @@ class SurfaceExperiment(StopRules["Race"], Experiment["Race"]):
 
     def prepare(self, table: Table = None) -> "Race":
         surface = self.build_surface()
-        chosen = self.filled(**self.usual, start=surface.start)
+        typed = self.surface == "formula" and self.start is None
+        chosen = self.filled(
+            **self.usual, start=_sloping_start(surface) if typed else surface.start
+        )
         start = np.array(chosen.start)
         if len(start) != len(surface.start):
             raise DoesNotApply("start", f"This surface needs {len(surface.start)} start values.")
@@ -115,13 +120,23 @@ class SurfaceExperiment(StopRules["Race"], Experiment["Race"]):
         optimizers = {chosen.optimizer: chosen.build_optimizer()}
         rates = dict(self.rival_rates) | {chosen.optimizer: self.lr}
         for key in self.rivals:
-            optimizers.setdefault(key, OPTIMIZERS[key].optimizer)
+            optimizers.setdefault(key, self.optimizer_named(key))
         runs = {}
         for key, optimizer in optimizers.items():
-            plan = Plan(terrain, start, optimizer, self.steps, seed=self.seed, loss_scale=sign)
+            if reason := optimizer.refusal(terrain, len(start)):
+                raise DoesNotApply("optimizer" if key == chosen.optimizer else "rivals", reason)
+            plan = Plan(
+                terrain,
+                start,
+                optimizer,
+                self.steps,
+                seed=self.seed,
+                loss_scale=sign,
+                clip=self.clip,
+            )
             if not optimizer.searches:
                 plan = replace(plan, schedule=self.build_schedule(self.steps))
-                rates[key] = rates.get(key) or _fair_rate(plan, terrain)
+                rates[key] = rates.get(key) or for_a_surface(plan, terrain)
                 plan = replace(plan, optimizer=optimizer.changed(lr=rates[key]))
             runs[key] = Run(replace(plan, stop=self.build_stop()))
 
@@ -130,16 +145,23 @@ class SurfaceExperiment(StopRules["Race"], Experiment["Race"]):
             rivals=rivals,
             rival_rates={key: rates[key] for key in rivals if not optimizers[key].searches},
         )
+        runs[chosen.optimizer].origin = Recipe(self, chosen)
+        for key in rivals:
+            as_main = {"optimizer": key, "lr": dict(self.rival_rates).get(key), "tuning": ()}
+            runs[key].origin = Recipe(self, chosen, always=as_main)
         return Race(chosen, terrain, runs)
 
 
-def _fair_rate(plan: Plan, terrain: Terrain) -> float:
-    """Every optimizer gets the same sweep. A first step may not cross half the picture."""
-    heights = terrain.sign * terrain.surface.heights(30)
-    floor = -np.inf if len(terrain.minima) else np.nanmin(heights, initial=np.inf)
-    window = terrain.surface.window
-    plan = replace(plan, steps=min(plan.steps, TUNING_STEPS))
-    return tune(plan, rates_around(1, 97, 8, 4), (window.right - window.left) / 2, floor)
+def _sloping_start(surface: Surface) -> tuple[float, ...]:
+    """The surface's own start or, where that is too flat to get going, one nearer the middle."""
+    with np.errstate(all="ignore"):
+        heights, window = surface.heights(21), surface.window
+        spread = np.ptp(heights[np.isfinite(heights)]) if np.isfinite(heights).any() else 0
+        starts = np.outer([1, 0.7, 0.5, 0.35, 0.25, 0.15, 0.1, 0.05], surface.start)
+        values, gradients = surface.objective.evaluate(starts)
+        slopes = np.linalg.norm(gradients, axis=-1) * (window.right - window.left)
+    sloping = np.isfinite(values + slopes) & (slopes > 0.05 * spread)
+    return tuple(starts[sloping.argmax()].tolist())
 
 
 @dataclass(eq=False)
@@ -157,21 +179,57 @@ class Race:
             run.finish()
         return self
 
+    def enter(self, **guests: Optimizer | Stepper) -> Self:
+        """Race your own optimizers too, at their own rates: same start, budget and noise."""
+        if taken := guests.keys() & OPTIMIZERS.keys():
+            raise ValueError(f"{min(taken)} is a built-in optimizer. Give yours another name.")
+        for name, guest in guests.items():
+            self.runs[name] = Run(replace(self.run.plan, optimizer=as_optimizer(guest))).finish()
+        return self
+
     @cached_property
     def goal(self) -> float | None:
         """The loss at which all but a millionth of the way down is done, if the bottom is known."""
         if not len(self.terrain.minima):
             return None
         bottom = float(self.terrain.loss(self.terrain.minima[0]))
-        return bottom + 1e-6 * (self.run.objective_losses[0] - bottom)
+        return bottom + GOAL * (self.run.objective_losses[0] - bottom)
+
+    @property
+    def goal_in_words(self) -> str:
+        if self.goal is None:
+            return "The goal is to converge."
+        return "The goal is to get all but a millionth of the way down to the minimum, and stay."
 
     def steps_to_goal(self, run: Run) -> int | None:
-        """The step from which the run stays at the goal or, without one, at which it converged."""
+        """The step from which the run stays at the goal. Its verdict says whether it got there."""
+        return self._arrival(run) if diagnose(run).kind in ARRIVED else None
+
+    def _arrival(self, run: Run) -> int:
         if self.goal is None:
-            return run.steps if run.status == "converged" else None
+            return run.steps
         outside = np.flatnonzero(run.objective_losses > self.goal)
         arrival = outside[-1] + 1 if len(outside) else 0
-        return int(run.loss_steps[arrival]) if arrival < len(run.loss_steps) else None
+        return int(run.loss_steps[arrival]) if arrival < len(run.loss_steps) else run.steps
+
+    def table(self) -> pd.DataFrame:
+        """One row for each optimizer, in the words of its verdict."""
+        rows = []
+        for key, run in self.runs.items():
+            verdict, optimizer = diagnose(run), run.plan.optimizer
+            arrived = verdict.kind in ARRIVED
+            rows.append(
+                {
+                    "Optimizer": entry_for(key).label,
+                    "Rate": "its own" if optimizer.searches else f"{optimizer.lr:g}",
+                    "Outcome": verdict.title,
+                    "Steps to the goal": f"{self._arrival(run):,}" if arrived else "not reached",
+                    "Steps taken": f"{run.steps:,}",
+                    "Final value": f"{run.losses[-1]:.6g}",
+                    "Final point": f"({', '.join(f'{value:.7g}' for value in run.theta)})",
+                }
+            )
+        return pd.DataFrame(rows)
 
     def history(self) -> pd.DataFrame:
         """Every step of every optimizer."""

@@ -4,14 +4,15 @@ from dataclasses import dataclass, replace
 from typing import ClassVar
 
 import numpy as np
-import pandas as pd
 
 from gd.arrays import Array
 from gd.experiments.base import StopRules
 from gd.experiments.data import DataExperiment
 from gd.experiments.fit import Fit
 from gd.experiments.problem import Problem
-from gd.experiments.settings import Table, setting
+from gd.experiments.rates import for_a_regression
+from gd.experiments.recipe import Recipe
+from gd.experiments.settings import Automatic, Table, setting
 from gd.kinds import DoesNotApply, Flag, Number, Several
 from gd.models.linear import LinearModel
 from gd.models.losses import CrossEntropy, SquaredError
@@ -20,13 +21,13 @@ from gd.models.supervised import sample
 from gd.objectives.curvature import curvature
 from gd.optimizers import LBFGS, SGD, Optimizer
 from gd.tables import MAX_FEATURES
-from gd.tables.scaling import polynomial_terms
 from gd.training.patience import Patience
 from gd.training.plan import Plan
 from gd.training.run import Run
-from gd.training.sweep import rates_around, tune
 
 EASY_CONDITION = 60  # up to here plain descent arrives in about a thousand steps
+USUAL_COLUMNS = "penguins", "body_mass_g", ("flipper_length_mm",)
+WRONG_LINE = 10_400, -25  # too high and tilted the wrong way, so both parameters have a way to go
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,8 +40,8 @@ class RegressionExperiment(
     degree: int = setting(
         1, Number(1, 12, whole=True), "Polynomial degree", "1 is a straight line; more can bend."
     )
-    start: tuple[float, ...] = setting(
-        (),
+    start: tuple[float, ...] | Automatic = setting(
+        None,
         Several(Number(-1e12, 1e12), MAX_FEATURES + 1),
         "Start",
         "The intercept, then each coefficient, in the data's units. Empty starts flat.",
@@ -53,24 +54,22 @@ class RegressionExperiment(
         "One row a step. An epoch with no new best shrinks the rate; 100 in a row end the run.",
     )
 
-    def guess_task(self, target: pd.Series | None) -> str | None:
-        """Here a score from 1 to 10 is a quantity; only a number with two values is a class."""
-        is_quantity = target is not None and target.dtype.kind in "iuf" and target.nunique() > 2
-        return "regression" if is_quantity else None
-
     def prepare(
         self, table: Table = None, optimizer: Optimizer | None = None, for_playback: bool = True
     ) -> "Fit[RegressionExperiment]":
         chosen, source, encoded = self.with_data(table)
         chosen = chosen.filled(validation=0.0, batch_size=int(self.patience))
+        # The usual line's start stays automatic, as it would not suit another degree or feature.
+        chosen = chosen if chosen._is_usual() else chosen.filled(start=())
         try:
-            terms = polynomial_terms(encoded.x, self.degree) if self.degree > 1 else None
+            terms = encoded.polynomial(self.degree) if self.degree > 1 else None
         except ValueError as error:
             raise DoesNotApply("degree", str(error)) from None
         split = chosen.data_seed if chosen.validation else 0
         problem = source.reuse(
             Problem, encoded, chosen.validation, split, self.scaling, terms, np.float64, True
         )
+        chosen.admit(problem, source)
         model = source.reuse(_model, problem, self.l2)
         network = model.network
 
@@ -81,20 +80,22 @@ class RegressionExperiment(
             chosen = chosen.changed(batch_size=0, patience=False)
         if isinstance(descent, LBFGS) and not optimizer:
             # With a memory for every direction, even nearly equal columns are told apart.
-            descent = descent.changed(history_size=min(network.size + 30, 250))
+            memory = dict(self.tuning).get("history_size") or min(network.size + 30, 250)
+            descent = descent.changed(history_size=int(memory))
         rows = model.rows if chosen.batch_size else len(model.full_batch().x)
         plan = Plan(
             model,
-            self._start(problem, network),
+            chosen._start(problem, network),
             descent,
             steps=200,
             batch_size=chosen.batch_size,
             with_replacement=self.with_replacement,
             seed=self.seed,
+            clip=self.clip,
             loss_scale=float(problem.target.spread[0] ** 2),
         )
         if not (optimizer or self.lr or descent.searches):
-            rate = 0.01 if chosen.patience else _suited_rate(plan, model, sharpest, gentlest)
+            rate = chosen._suited_rate(plan, model, sharpest, gentlest)
             plan = replace(plan, optimizer=descent.changed(lr=rate))
 
         wanted = chosen._suited_epochs(plan, gentlest, for_playback)
@@ -109,29 +110,42 @@ class RegressionExperiment(
             patience=Patience(model.loss) if chosen.patience else None,
             marks=None if plan.exact else chosen.marks(plan.start, steps, for_playback),
         )
-        return Fit(chosen.settled(plan.optimizer), problem, model, Run(plan))
+        fit = Fit(chosen.settled(plan.optimizer), problem, model, Run(plan))
+        fit.run.origin = Recipe.of_fit(self, fit.experiment, source, optimizer, for_playback)
+        return fit
+
+    def _is_usual(self) -> bool:
+        columns = self.dataset, self.target, self.features
+        return self.degree == 1 and self.scaling and columns == USUAL_COLUMNS
 
     def _start(self, problem: Problem, network: Network) -> Array:
-        if not self.start:
+        start = WRONG_LINE if self.start is None else self.start
+        if not start:
             return np.zeros(network.size)
-        if len(self.start) != network.size or network.sizes[-1] > 1:
+        if len(start) != network.size or network.sizes[-1] > 1:
             raise DoesNotApply(
                 "start",
                 f"The start needs {network.size} numbers: the intercept, then each coefficient."
                 if network.sizes[-1] == 1
                 else "A start can be set for a number or for two classes only.",
             )
-        line = np.array(self.start)
+        line = np.array(start, float)
         line[0] -= problem.target.mean[0]
         return np.linalg.solve(problem.features.to_own_units(), line / problem.target.spread)
 
     def _suited_optimizer(self, model: LinearModel, sharpest: float, gentlest: float) -> str:
         """Plain descent wherever it will arrive, or is evidently what is being tried out."""
-        if self.lr or self.batch_size or not self.scaling or self.schedule != "constant":
+        tried_out = self.lr or self.tuning or self.batch_size or self.clip
+        if tried_out or not self.scaling or self.schedule != "constant":
             return "sgd"
         if self.dataset != "upload" and not gentlest:
             return "sgd"  # built-in classes that separate: there is nowhere to arrive
         return "sgd" if sharpest <= EASY_CONDITION * gentlest else "lbfgs"
+
+    def _suited_rate(self, plan: Plan, model: LinearModel, *bends: float) -> float:
+        steps = (self.epochs or 1000) * plan.steps_per_epoch
+        rate = for_a_regression(replace(plan, steps=steps), model, *bends)
+        return min(rate, 0.01) if self.patience and isinstance(plan.optimizer, SGD) else rate
 
     def _suited_epochs(self, plan: Plan, gentlest: float, for_playback: bool) -> float:
         if self.patience:
@@ -165,17 +179,3 @@ def _bends(model: LinearModel) -> tuple[float, float]:
     small = model.rows * model.network.size <= 20_000
     at_end = curvature(model, model.optimum) if small and model.optimum is not None else None
     return at_start.largest, at_end.gentlest if at_end else 0.0
-
-
-def _suited_rate(plan: Plan, model: LinearModel, sharpest: float, gentlest: float) -> float:
-    limit = plan.optimizer.stable_rate(sharpest)
-    if limit is None:
-        few = model if model.quadratic else replace(model, data=sample(model.data, 200))
-        return tune(replace(plan, objective=few), rates_around(1, 19, 4, 5))
-    # Half the limit is safe. On an easy problem go slower still, so that there is a way to watch.
-    inertia = 1 / (1 - min(plan.optimizer.settings()["momentum"], 0.999))
-    rate = min(limit / 2, 0.02 / (gentlest or 1e-300) / inertia**0.5)
-    if not plan.exact:  # a single row can bend far more sharply than the mean of all
-        longest_row = 1 + np.square(model.data.x).sum(axis=1).max()
-        rate = min(rate, 0.1 * plan.batch_size / longest_row / inertia)
-    return float(f"{rate:.2g}")

@@ -3,11 +3,12 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from gd.arrays import Array
-from gd.diagnosis import rate_limit
+from gd.diagnosis import diagnose, kept, rate_limit
 from gd.experiments.fit import Fit
-from gd.experiments.limits import MAX_BATCH_VALUES, MAX_WORK, step_work
+from gd.experiments.limits import MAX_BATCH_VALUES, MAX_WORK, batch_rows, step_work
 from gd.experiments.source import Source
 from gd.models.supervised import Supervised
 from gd.training.plan import Plan
@@ -22,11 +23,7 @@ SEEDS = 5
 def _step_cost(plan: Plan) -> float:
     if not isinstance(plan.objective, Supervised):
         return 0.0
-    return step_work(plan.objective.network, _batch_rows(plan))
-
-
-def _batch_rows(plan: Plan) -> int:
-    return len(plan.objective.full_batch().x) if plan.steps_per_epoch == 1 else plan.batch_size
+    return step_work(plan.objective.network, batch_rows(plan))
 
 
 def budgeted_sweep(plan: Plan, rates: Array, momenta: Array | None = None) -> Sweep:
@@ -36,7 +33,7 @@ def budgeted_sweep(plan: Plan, rates: Array, momenta: Array | None = None) -> Sw
     steps = min(plan.steps, SWEEP_STEPS)
     if isinstance(plan.objective, Supervised):
         units = len(rates) * sum(plan.objective.network.sizes[1:])
-        if units * _batch_rows(plan) > MAX_BATCH_VALUES:
+        if units * batch_rows(plan) > MAX_BATCH_VALUES:
             most = int(MAX_BATCH_VALUES / units)
             raise ValueError(f"A sweep would not fit in memory. Reduce the batch size to {most:,}.")
         steps = min(steps, max(int(SWEEP_WORK / len(rates) / _step_cost(plan)), 10))
@@ -83,3 +80,20 @@ def other_seeds(fit: Fit, source: Source | None) -> list[Fit]:
         max(fit.experiment.seed - SEEDS, 0) if fit.experiment.seed > 10**9 else fit.experiment.seed
     )
     return [fit.experiment.changed(seed=first + i).prepare(source) for i in range(SEEDS)]
+
+
+def comparison(fits: dict[str, Fit], heading: str) -> pd.DataFrame:
+    """One row for each fit. After early stopping, every figure is of the step that was kept."""
+    rows = []
+    for name, fit in fits.items():
+        step, loss, validation_loss = kept(fit.run)
+        row = {heading: name, "Rate": f"{fit.experiment.lr:g}", "Outcome": diagnose(fit.run).title}
+        if fit.run.plan.patience:
+            row["Step kept"] = f"{step:,}"
+        row["Training loss"] = f"{loss:.4g}"
+        if validation_loss is not None:
+            row["Validation loss"] = f"{validation_loss:.4g}"
+        if (accuracy := fit.validation_accuracy) is not None:
+            row["Validation accuracy"] = f"{accuracy:.1%}"
+        rows.append(row)
+    return pd.DataFrame(rows)

@@ -97,10 +97,24 @@ def tune(
     assert run.next_update is not None
     with np.errstate(all="ignore"):
         allowed = ~(np.linalg.norm(run.next_update.move, axis=-1) > longest_first_step)
-        allowed[0] = True
-        losses = np.maximum(run.finish().objective_losses, floor)
-        # Judge each moment by the worst that is still to come: a lucky swing is no arrival.
-        losses = np.maximum.accumulate(losses[::-1])[::-1]
-        excess = losses - losses[:, allowed].min()
-        score = np.log(excess + 1e-10 * excess[0].min() + 1e-300).mean(axis=0)
-    return float(rates[np.where(allowed, score, np.inf).argmin()])
+        losses = run.finish().objective_losses
+        allowed &= (run.status != Status.DIVERGED) | (losses[-1] <= floor)
+        allowed[0] |= not allowed.any()
+        score = np.where(allowed, _area_under(np.maximum(losses, floor), allowed), np.inf)
+        # A run that hops between valleys may look good for a while. Prefer one that settles.
+        late, fall = losses[-max(len(losses) // 5, 2) :], losses[0] - losses[-1]
+        restless = np.diff(late, axis=0).max(axis=0, initial=0) > 0.003 * fall
+        settled = allowed & (np.ptp(late, axis=0) < 0.001 * fall)
+        if restless[score.argmin()] and settled.any():
+            score[~settled] = np.inf
+    tied = np.flatnonzero(score <= score.min())
+    return float(rates[tied[len(tied) // 2]])
+
+
+def _area_under(losses: Array, allowed: Array) -> Array:
+    """Of each run's curve on a log scale, with extra weight on its end."""
+    # Judge each moment by the worst that is still to come: a lucky swing is no arrival.
+    losses = np.maximum.accumulate(losses[::-1])[::-1]
+    excess = losses - losses[:, allowed].min()
+    heights = np.log(excess + 1e-10 * excess[0].min() + 1e-300)
+    return np.nan_to_num(heights.mean(axis=0) + heights[-1] / 2, nan=1e9, posinf=1e9)

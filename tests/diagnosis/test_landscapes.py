@@ -163,7 +163,7 @@ def test_a_slope_without_end_is_told_from_one_that_has_a_floor():
         for optimizer in gd.SGD(0.1), gd.Adam(0.1), gd.LBFGS():
             run = gd.minimize(f, [1, 0], optimizer=optimizer, steps=100)
             assert run.verdict.kind == VerdictKind.BOTTOMLESS, run.verdict
-    assert "No top" in str(gd.maximize(lambda v: v @ v, [1.0]).verdict)
+    assert "No maximum" in str(gd.maximize(lambda v: v @ v, [1.0]).verdict)
     for f in (lambda v: np.exp(-v[0]), lambda v: 1 / v[0], lambda v: np.hypot(1, v[0] - 1e6)):
         run = gd.minimize(f, [1], optimizer=gd.SGD(0.1), steps=100)
         assert run.verdict.kind not in (VerdictKind.BOTTOMLESS, VerdictKind.CONVERGED)

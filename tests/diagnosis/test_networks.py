@@ -19,7 +19,8 @@ SITUATIONS = {
     "huge rate later": (VerdictKind.DIVERGED, {"dataset": "plane", "changes": [(50, "sgd", 50)]}),
     "unscaled": (
         VerdictKind.DIVERGED,
-        {"dataset": "engel", "scaling": False, "activation": "linear", "optimizer": "momentum"},
+        {"dataset": "engel", "scaling": False, "activation": "linear"}
+        | {"optimizer": "momentum", "lr": 0.05},
     ),
     "large rate": (VerdictKind.OSCILLATING, {"lr": 5}),
     "tiny rate": (VerdictKind.CRAWLING_RATE, {"dataset": "xor", "lr": 1e-5}),

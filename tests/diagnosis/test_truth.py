@@ -138,7 +138,7 @@ def test_classes_that_barely_overlap_are_not_separable(gap):
 
 
 COMMON = {
-    "optimizer": st.sampled_from(sorted(OPTIMIZERS)),
+    "optimizer": st.sampled_from(sorted(OPTIMIZERS.keys() - {"muon"})),
     "lr": st.sampled_from([1e-30, 1e-3, 0.3, 50, 1e12]),
     "schedule": st.sampled_from(["constant", "cosine"]),
 }

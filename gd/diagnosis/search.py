@@ -1,0 +1,137 @@
+"""Which changes to try, in what order, and which of them to offer."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from gd.diagnosis import fixes
+from gd.diagnosis.landscape import Landscape
+from gd.diagnosis.network_facts import NetworkFacts
+from gd.diagnosis.trials import Outcome, Trial, Trials
+from gd.diagnosis.verdict import Fix, VerdictKind
+
+MOST_PARTS = 3  # changes at one press
+FOLLOW_UPS = 3  # trials to build on, before the last resort and after it
+# Such a run lowers its loss without end, so a sound run need not match it.
+ENDLESS = VerdictKind.SEPARABLE, VerdictKind.BOTTOMLESS
+
+
+class Search:
+    """Looks for a cure: a healthy run that is about as good as one at the automatic rate."""
+
+    def __init__(self, trials: Trials, original: Outcome) -> None:
+        self.trials, self.case, self.original = trials, trials.case, original
+        self.automatic: Outcome | None = None
+        self._built_on: list[Trial] = []
+
+    def run(self) -> None:
+        """The cause's own ideas; then other methods; then several changes at once."""
+        verdict = self.original.verdict
+        self._try(verdict.ideas)
+        if verdict.healthy or not (verdict.ideas or self.case.run.origin):
+            return
+        if self.case.run.origin and not self.case.plan.optimizer.searches:
+            self._try([fixes.AUTOMATIC_RATE])
+            made = {trial.parts[0].label: trial.outcome for trial in self.trials.made}
+            self.automatic = made.get(fixes.AUTOMATIC_RATE.label)
+        self._follow_up(1)
+        if not self.cured:
+            self._try(self.original.ideas)
+        self._follow_up(FOLLOW_UPS - 1)
+        if not self.cured and (usual := fixes.usual_settings(self.case)):
+            self._built_on = list(self.trials.made)
+            self.trials.last_resort()
+            self._try([usual])
+            self._follow_up(FOLLOW_UPS)
+
+    @property
+    def cured(self) -> bool:
+        return any(self.cures(trial.outcome) for trial in self.trials.made)
+
+    def _try(self, ideas: Iterable[Fix], *before: Fix) -> None:
+        for idea in ideas:
+            self.trials.attempt(*before, idea)
+            if before and self.cured:
+                return
+
+    def _follow_up(self, rounds: int) -> None:
+        """A run may have several faults. Take the best trial so far, and mend what it shows."""
+        for _ in range(rounds):
+            fresh = [trial for trial in self.trials.made if trial not in self._built_on]
+            fresh = [trial for trial in fresh if len(trial.parts) < MOST_PARTS]
+            if self.cured or not fresh:
+                return
+            best = min(fresh, key=lambda trial: self._measure(trial.outcome, self.original))
+            self._built_on.append(best)
+            self._try([*best.outcome.verdict.ideas, *best.outcome.ideas], *best.parts)
+
+    def offered(self) -> list[Trial]:
+        """Up to two that help. Of two that are about as good, the more direct comes first."""
+        helpful = [trial for trial in self.trials.made if self.helps(trial.outcome)]
+        chosen: list[Trial] = []
+        while helpful and len(chosen) < 2:
+            grades = [self._grade(trial.outcome) for trial in helpful]
+            peers = [t for t, grade in zip(helpful, grades, strict=True) if grade == max(grades)]
+            if chosen and max(grades) < (False, True) <= self._grade(chosen[0].outcome):
+                # Beside a cure, half a cure is of interest only if it mends the cause itself.
+                return chosen + [t for t in peers if t.parts == self.original.verdict.ideas[:1]]
+            losses = [self._measure(trial.outcome, self.original) for trial in peers]
+            enough = min(losses) + self._tolerance(min(losses), 1e-3)
+            chosen.append(next(t for t, loss in zip(peers, losses, strict=True) if loss <= enough))
+            helpful.remove(chosen[-1])
+        return chosen
+
+    def _grade(self, outcome: Outcome) -> tuple[bool, bool]:
+        return self.cures(outcome), outcome.verdict.healthy
+
+    def helps(self, outcome: Outcome) -> bool:
+        before, after = self.original, outcome.verdict
+        if outcome.failed or (before.verdict.healthy and not after.healthy):
+            return False
+        if before.verdict.kind in ENDLESS:
+            return after.healthy
+        if self._solved(outcome) and not before.verdict.healthy:
+            return True
+        old, new = self._measure(before, before), self._measure(outcome, before)
+        if before.verdict.healthy:  # more training must not cost anything on unseen rows
+            return new < old and outcome.held_out <= before.held_out + self._tolerance(old, 0) / 2
+        return new < old - (0 if after.healthy else self._clear_gain(old))
+
+    def cures(self, outcome: Outcome) -> bool:
+        if not (outcome.verdict.healthy and self.helps(outcome)):
+            return False
+        automatic = self.automatic
+        if automatic is None or automatic.verdict.kind in ENDLESS or self._solved(outcome):
+            return True
+        if self.original.verdict.kind in ENDLESS:
+            return True
+        judge = (
+            self.original if self.original.verdict.kind == VerdictKind.OVERFITTING else automatic
+        )
+        bar = self._measure(automatic, judge)
+        return automatic.failed or self._measure(outcome, judge) <= bar + self._tolerance(bar, 1e-6)
+
+    def _solved(self, outcome: Outcome) -> bool:
+        """A regression has one optimum, so nothing beats converging."""
+        return bool(self.case.model) and outcome.verdict.kind == VerdictKind.CONVERGED
+
+    @staticmethod
+    def _measure(outcome: Outcome, judge: Outcome) -> float:
+        """Against a run that overfits, only the validation loss counts."""
+        return outcome.held_out if judge.verdict.kind == VerdictKind.OVERFITTING else outcome.loss
+
+    def _tolerance(self, loss: float, share_of_fall: float) -> float:
+        """How far above this loss is about as good."""
+        case, scale = self.case, abs(self.case.plan.loss_scale)
+        if isinstance(case, NetworkFacts):
+            return 0.02 * scale * case.blind_error
+        fall = scale * case.losses[0] - loss
+        if isinstance(case, Landscape) and case.line:
+            fall = min(fall, scale * case.fall) if np.isfinite(case.fall) else fall
+        return share_of_fall * abs(fall) if np.isfinite(fall) else 0.0
+
+    def _clear_gain(self, loss: float) -> float:
+        """A change that leaves an alarm has to show more than luck or round-off."""
+        if loss == np.inf:
+            return 0.0
+        return 2 * self._tolerance(loss, 5e-4) + 1e-9 * abs(loss)
