@@ -4,8 +4,8 @@ import numpy as np
 
 # From the Okabe-Ito and Tol palettes, which colour-blind readers can tell apart.
 BLUE, ORANGE, GREEN, RED, GREY = "#0f82c4", "#e69f00", "#009e73", "#d55e00", "#8a8f98"
-PURPLE = "#7766cc"
-PALETTE = (BLUE, ORANGE, GREEN, "#cc79a7", RED, "#56b4e9", "#999933", PURPLE, "#aa4499", GREY)
+PINK = "#e0529c"
+PALETTE = (BLUE, ORANGE, GREEN, "#cc79a7", RED, "#56b4e9", "#999933", "#7766cc", "#aa4499", GREY)
 
 INK, PAPER = "currentColor", "var(--paper)"  # the theme's text and background
 VALIDATION, PREVIOUS = INK, GREY  # no optimizer has either
@@ -13,12 +13,12 @@ VALIDATION, PREVIOUS = INK, GREY  # no optimizer has either
 # From low to high, as red, green, blue and opacity. High ground fades into the page, light or dark.
 _HEIGHTS = np.array(
     [
-        (84, 39, 176, 0.80),
-        (92, 84, 204, 0.62),
+        (104, 58, 204, 0.86),
+        (100, 96, 220, 0.66),
         (74, 136, 208, 0.46),
         (64, 180, 186, 0.34),
-        (150, 204, 130, 0.24),
-        (240, 214, 110, 0.16),
+        (130, 210, 150, 0.22),
+        (225, 225, 140, 0.12),
     ]
 )
 # The same scale for a lit surface, which is opaque.

@@ -4,7 +4,7 @@ import numpy as np
 
 from gd.arrays import Array
 from gd.charts import contours
-from gd.charts.colours import BLUE, INK, PURPLE, RED, Dashed
+from gd.charts.colours import BLUE, INK, PINK, RED, Dashed
 from gd.charts.figure import Axis, Figure, Layer, figure, hover
 from gd.objectives.surfaces import Terrain, Window
 from gd.training.loop import Update
@@ -19,7 +19,7 @@ def step_layers(update: Update, window: Window) -> tuple[list[Layer], dict[str, 
     pulls = {"−g": (-update.gradient, RED)}
     for key, name in ("velocity", "−v"), ("m", "−m"):
         if key in update.after:
-            pulls[name] = -update.after[key], PURPLE
+            pulls[name] = -update.after[key], PINK
     vectors = {
         name: (vector[:2], colour)
         for name, (vector, colour) in (pulls | {"Step": (update.move, INK)}).items()

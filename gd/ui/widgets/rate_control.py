@@ -6,7 +6,7 @@ from typing import Any
 
 import streamlit as st
 
-from gd.diagnosis import explain as diagnose
+from gd.diagnosis import diagnose
 from gd.experiments import NetworkExperiment
 from gd.training.run import Run
 from gd.ui.widgets.controls import remark

@@ -26,14 +26,16 @@ class Page(NamedTuple):
 
 PAGES = {
     "": Page("app.py", "GD Lab", ""),
-    "Gradients": Page("pages/1_Gradients.py", "Gradients", "Measure a slope, and follow it down."),
+    "Gradients": Page("pages/1_Gradients.py", "Gradients", "Roll a ball, and measure a slope."),
     "Optimizers": Page("pages/2_Optimizers.py", "Optimizers", "Race momentum, Adam and the rest."),
     "Regression": Page("pages/3_Regression.py", "Regression", "Fit a line to real data, or yours."),
     "Backpropagation": Page(
         "pages/4_Backpropagation.py", "Backpropagation", "Step through the chain rule."
     ),
-    "Neural_network": Page("pages/5_Neural_network.py", "Neural network", "Watch one learn."),
-    "Lessons": Page("pages/6_Lessons.py", "Lessons", "Twelve questions: predict, then see."),
+    "Neural_network": Page(
+        "pages/5_Neural_network.py", "Neural network", "Build one, and watch it learn."
+    ),
+    "Lessons": Page("pages/6_Lessons.py", "Lessons", "Predict, then see."),
 }
 
 

@@ -1,6 +1,8 @@
 """What the training pages share: the play bar, the pictures, and the verdict beside them."""
 
+import time
 from collections.abc import Callable, Mapping, Sequence
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
@@ -12,9 +14,10 @@ from gd.charts.colours import PREVIOUS
 from gd.charts.curves import Curve, curves_figure
 from gd.charts.figure import Axis, Figure
 from gd.charts.film import Scene
-from gd.diagnosis import Verdict
+from gd.diagnosis import Verdict, diagnose, explain
 from gd.training.run import Run
 from gd.ui.server.jobs import Job, progress_of
+from gd.ui.server.turns import TURNS
 from gd.ui.widgets import show
 from gd.ui.widgets.binding import widget
 from gd.ui.widgets.lab import Lab
@@ -96,22 +99,47 @@ def verdict(lab: Lab, scene: Scene | None = None) -> None:
         return
     if show.presenting():
         return
-    found = lab.job.keep("verdict", lambda: lab.result.run.verdict)
+    thorough = lab.view("thorough") == lab.job.name
+    found = _judged(lab, thorough)
     with once_reached(scene, found.step) if scene else st.container():
         say(found)
         with st.container(horizontal=True, gap="xsmall"):
-            for fix in found.fixes:
+            for fix, reached in zip_longest(found.fixes, found.reached):
                 st.button(
                     show.plain(fix.label),
                     on_click=lab.amend,
                     kwargs=fix.settings,
                     disabled=bool(lab.refusals),
                     type="primary" if fix is found.fixes[0] else "secondary",
-                    help="Apply this, and run again.",
+                    help=show.plain(reached or "Apply this, and run again."),
+                )
+            if found.more_to_try and not thorough:
+                st.button(
+                    "Try fixes in full",
+                    on_click=lab.show,
+                    kwargs={"thorough": lab.job.name},
+                    help="This run is large, so its fixes were tried only in part.",
                 )
             with st.popover("Evidence", type="tertiary"):
                 rows = {"Measure": found.evidence.keys(), "Value": found.evidence.values()}
                 show.table(pd.DataFrame(rows), hide_header=True)
+
+
+def _judged(lab: Lab, thorough: bool) -> Verdict:
+    """Fixes are tried before they are offered. A crowded server spares that on a healthy run."""
+    run, place = lab.result.run, st.empty()
+    if TURNS.has_queue and (quick := lab.job.keep("diagnosis", lambda: diagnose(run))).healthy:
+        return quick
+    began = time.monotonic()
+
+    def pause() -> None:
+        TURNS.give_way(is_long=True)
+        if time.monotonic() - began > 0.3:  # also the moment at which a changed control stops this
+            place.caption("Trying what would help…")
+
+    found = lab.job.keep(("verdict", thorough), lambda: explain(run, pause, thorough))
+    place.empty()
+    return found
 
 
 def deeper(lab: Lab, views: Mapping[str, Callable[[], None]]) -> None:

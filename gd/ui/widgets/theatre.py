@@ -9,7 +9,7 @@ Every page and lesson draws its play bar, and then hands its pictures to `theatr
             "landscape": Picture("Landscape", lambda: costly_figure(), has_contours=True),
         },
         view,  # the key of the main picture; any other value means the first
-        on_view,  # told the key that the visitor chooses
+        on_view,  # told the key that the visitor chooses; without it, there is no choice
     )
     with beside:
         ...  # the verdict, a lesson's answer
@@ -52,7 +52,7 @@ class Picture(NamedTuple):
 def theatre(
     pictures: Mapping[str, Picture],
     view: str | None,
-    on_view: Callable[[str], object],
+    on_view: Callable[[str], object] | None = None,
     small: int = 2,
 ) -> DeltaGenerator:
     """Show the pictures. Returns the place under the `small` ones."""
@@ -61,22 +61,23 @@ def theatre(
     for key, picture in pictures.items():
         titles |= {key: picture.title} | ({SOLID: "3-D"} if key == flat else {})
     view = view if view in titles else next(iter(titles))
+    has_tabs = bool(on_view) and len(titles) > 1
     main = flat if flat and view == SOLID else view
 
     with st.container(horizontal=True, key="theatre"):
         with st.container(horizontal=True, key="main_place"):
             picture = pictures[main]
-            for i, (heading, content) in enumerate(_parts(picture, len(titles) == 1)):
+            for i, (heading, content) in enumerate(_parts(picture, not has_tabs)):
                 solid = view == SOLID and bool(getattr(content, "relief", None))
                 _tile(picture)(content, f"main_{i}", heading, show.zoom(), solid=solid)
-            if len(titles) > 1:
+            if on_view and has_tabs:
                 _tabs(titles, view, on_view)
         with st.container(key="side_place"):
             ready = [k for k, p in pictures.items() if k != main and not callable(p.content)]
             for key in [] if show.presenting() else ready[:small]:
                 heading, content = _parts(pictures[key], titled=True)[0]
                 _tile(pictures[key])(
-                    content, f"side_{key}", heading, on_enlarge=partial(on_view, key)
+                    content, f"side_{key}", heading, on_enlarge=on_view and partial(on_view, key)
                 )
             return st.container(key="beside")
 

@@ -6,7 +6,7 @@ import streamlit as st
 
 from gd.charts.ball import STEPS_A_SECOND, ball_sketch
 from gd.charts.film import Scene
-from gd.diagnosis import explain as diagnose
+from gd.diagnosis import diagnose
 from gd.ui.widgets import show, stage
 from gd.ui.widgets.controls import control, fold, offered, remark
 from gd.ui.widgets.lab import Lab

@@ -14,12 +14,11 @@ from gd.ui.widgets.theatre import SOLID, Picture, theatre
 RACE = SurfaceExperiment(
     surface="formula",
     formula="sin(x)cos(y) + (x^2 + y^2)/20",
-    half_width=4.5,
-    start=START,
+    start=(4.2, 4.2),
     optimizer="sgd",
-    lr=LR,
+    lr=0.15,
     rivals=("momentum", "adam"),
-    rival_rates=RATES,
+    rival_rates=(("momentum", 0.12), ("adam", 0.4)),
     steps=150,
 )
 
@@ -32,7 +31,7 @@ def home() -> None:
     job.advance(5)
     scene = scene_of(job)
     play_bar(job.name, scene.readouts, loop=True, rate=20)
-    race = Picture("Three optimizers feel for the lowest point. Drag to turn.", scene.figures[0])
+    race = Picture("Three optimizers race down. Drag to turn.", scene.figures[0])
     with theatre({"race": race}, SOLID):
         _where_to_start()
         with st.container(horizontal=True, key="cards"):

@@ -11,7 +11,7 @@ from gd.ui.widgets import equations, show
 from gd.ui.widgets.binding import widget
 from gd.ui.widgets.lab import Lab
 
-WIDTH = 36  # of the column beside the main picture, in digits
+WIDTH = 42  # of the column beside the main picture, in digits
 
 
 def typed_step(lab: Lab[Race]) -> int | None:

@@ -40,7 +40,7 @@ def show_race(lab: Lab[Race]) -> None:
             lab, scene, True, y=_value_axis(race, scene), title=scene.loss_title
         ),
     }
-    beside = stage.pictures(lab, pictures | newton)
+    beside = stage.pictures(lab, {"map": pictures["map"]} | newton | pictures, small=1)
     send_ahead(lab, partial(path_and_loss, colour=scene.curves[0].colour))
     with beside:
         if not show.presenting():

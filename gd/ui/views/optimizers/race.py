@@ -1,10 +1,9 @@
 """The Optimizers page's own controls and its table of results."""
 
-import pandas as pd
 import streamlit as st
 
 from gd.experiments import Race
-from gd.optimizers import OPTIMIZERS
+from gd.optimizers import OPTIMIZERS, suitable
 from gd.ui.widgets import show
 from gd.ui.widgets.controls import control, fold, offered, remark, typed_number
 from gd.ui.widgets.lab import Lab
@@ -17,7 +16,9 @@ def surface_controls(lab: Lab[Race]) -> None:
 
 
 def rival_controls(lab: Lab[Race]) -> None:
-    control(lab, "rivals", [key for key in OPTIMIZERS if key != lab.value("optimizer")])
+    plan = lab.result.run.plan
+    able = suitable(plan.objective, plan.start.size)
+    control(lab, "rivals", [key for key in able if key != lab.value("optimizer")])
     typed = dict(lab.value("rival_rates"))
     rates = {key: typed.get(key, rate) for key, rate in lab.experiment.rival_rates}
     if not (rates and offered(lab, "rival_rates")):
@@ -57,29 +58,5 @@ def surface_settings(lab: Lab[Race]) -> None:
 
 
 def results(lab: Lab[Race]) -> None:
-    race = lab.result
-
-    def table() -> pd.DataFrame:
-        rows = []
-        for key, run in race.runs.items():
-            arrived, optimizer = race.steps_to_goal(run), run.plan.optimizer
-            rows.append(
-                {
-                    "Optimizer": OPTIMIZERS[key].label,
-                    "Rate": "its own" if optimizer.searches else f"{optimizer.lr:g}",
-                    "Steps to the goal": "never" if arrived is None else f"{arrived:,}",
-                    "Ended": f"{run.status.replace('max_steps', 'out of steps')} at {run.steps:,}",
-                    "Final value": f"{run.losses[-1]:.6g}",
-                    "Final point": f"({', '.join(f'{value:.7g}' for value in run.theta)})",
-                }
-            )
-        return pd.DataFrame(rows)
-
-    if lab.job.done:
-        show.table(lab.job.keep("results", table))
-        goal = (
-            "to converge"
-            if race.goal is None
-            else "to get within a millionth of the way from the start to the lowest value, and stay"
-        )
-        st.caption(f"The goal is {goal}.")
+    show.table(lab.job.keep("results", lab.result.table))
+    st.caption(lab.result.goal_in_words)

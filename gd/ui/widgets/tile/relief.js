@@ -9,13 +9,14 @@ class ReliefView {
   constructor(ground, width, height, { turn, tilt }) {
     Object.assign(this, { ground, width, height, side: ground.lifts.shape[0] });
     [this.cos, this.sin, this.along, this.up] = [Math.cos(turn), Math.sin(turn), Math.sin(tilt), Math.cos(tilt)];
-    this.scale = Math.min(width / 1.45, height / (1.45 * this.along + TALL * this.up));
+    this.scale = Math.min(width / 1.43, (height - 30) / (1.4 * this.along + TALL * this.up));
+    this.middle = height / 2 - 15; // the labels under the floor need the rest
   }
 
   // A point in space as [x, y, depth]. `lift` runs from 0 to 1.
   project(u, v, lift) {
     const across = (u - 0.5) * this.cos - (v - 0.5) * this.sin, depth = (u - 0.5) * this.sin + (v - 0.5) * this.cos;
-    return [this.width / 2 + this.scale * across, this.height / 2 - this.scale * (depth * this.along + (lift - 0.5) * TALL * this.up), depth];
+    return [this.width / 2 + this.scale * across, this.middle - this.scale * (depth * this.along + (lift - 0.5) * TALL * this.up), depth];
   }
 
   lift(u, v) {
@@ -93,7 +94,7 @@ class ReliefView {
     const image = new ImageData(columns, rows), pixels = new Uint32Array(image.data.buffer), light = this.light();
     const depths = new Float32Array(columns * rows).fill(Infinity), banded = new Uint8Array(columns * rows);
     const scale = this.scale * detail, along = scale * this.along, up = (scale * TALL * this.up) / TOP, far = side - 1.001;
-    const middle = rows / 2 + (up * TOP) / 2, stride = 0.5 / Math.min(side, scale / 3);
+    const middle = this.middle * detail + (up * TOP) / 2, stride = 0.5 / Math.min(side, scale / 3);
     for (let column = 0; column < columns; column++) {
       const across = (column + 0.5 - columns / 2) / scale, u0 = 0.5 + across * cos, v0 = 0.5 - across * sin;
       const [near, end] = crossing(u0, sin, v0, cos, 0, 1);
