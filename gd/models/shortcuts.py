@@ -20,6 +20,8 @@ class InPlaceLinear(Module):
 
     def __init__(self, own: Own, for_own: Own) -> None:
         self.b, self.W = own
+        if self.b.shape == (1, 1):
+            self.b = self.b.reshape(())  # one number is added in half the time of a column
         self.for_own, self.W_transposed = for_own, self.W.mT
         # `dot` takes half the time of `@`, but knows nothing of leading axes.
         self.product: Any = np.ndarray.dot if self.W.ndim == 2 else np.matmul
@@ -64,6 +66,12 @@ class Workspace:
         for i, place in self._to_copy:
             place[...] = gradients[i]
         return self._gradient.copy()
+
+
+@lru_cache(maxsize=16)
+def as_array(count: int) -> Array:
+    """Dividing by this spares NumPy a conversion that takes as long as the division."""
+    return np.array(count, np.float32)
 
 
 def workspace_holding(theta: Array, network: Network) -> Workspace:

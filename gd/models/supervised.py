@@ -11,7 +11,7 @@ from gd.models.backpropagation import backward, forward
 from gd.models.losses import Loss
 from gd.models.modules import Context
 from gd.models.network import Network
-from gd.models.shortcuts import workspace_holding
+from gd.models.shortcuts import as_array, workspace_holding
 from gd.models.trained import TrainedNetwork
 from gd.objectives.objective import Batch, Block, Objective
 
@@ -71,7 +71,7 @@ class Supervised(Objective):
 
         values = forward(modules, parameters, x.T, context)
         outputs = values[-1][..., :1] if lonely else values[-1]
-        above = self.criterion.gradient(outputs, y.T) / len(y)
+        above = self.criterion.gradient(outputs, y.T) / as_array(len(y))
         if lonely:
             above = np.where(np.arange(len(x)) == 0, above, 0)
         gradient = space.as_one_vector(backward(modules, parameters, values, above, context))

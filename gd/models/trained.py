@@ -11,6 +11,7 @@ from gd.models.backpropagation import forward
 from gd.models.modules import ACTIVATIONS, Activation, Context, Statistics
 from gd.models.network import Network
 from gd.models.normalisation import NORMALISATIONS, BatchNorm
+from gd.models.shortcuts import workspace_holding
 
 CHUNK = 1 << 18  # numbers in a layer at once: enough for BLAS, and few enough to stay in cache
 
@@ -56,10 +57,14 @@ class TrainedNetwork:
     def _passes(self, x: Array) -> Iterator[list[Array]]:
         """A few rows at a time, to bound memory."""
         network, context = self.network, Context(statistics=self.statistics)
-        parameters = network.parameters(self.theta)
+        if self.theta.ndim == 1:
+            space = workspace_holding(self.theta, network)
+            modules, parameters = space.modules, space.parameters
+        else:  # a stack of frames is too large to keep room for
+            modules, parameters = network.modules, network.parameters(self.theta)
         rows = max(CHUNK // (max(network.sizes) * (self.theta.size // network.size)), 64)
         for first in range(0, len(x) or 1, rows):
-            yield forward(network.modules, parameters, x[first : first + rows].T, context)
+            yield forward(modules, parameters, x[first : first + rows].T, context)
 
     def arrays(self) -> dict[str, Array]:
         """One run's W1, b1, …, and with normalisation gamma1, beta1, mean1, variance1, …"""

@@ -50,7 +50,7 @@ def descend(
         here = Here(theta, plan.rate_at(step, monitor.rate_factor), objective, batch, loss)
         move, new_state = optimizer.update(g, state, here)
 
-        if monitor.says_stop(step, gradient, kept_share, move, here):
+        if monitor.says_stop(step, optimizer, gradient, kept_share, move, here):
             break
         if not monitor.referee.all_active:  # a sweep, of which some runs have ended
             move = monitor.frozen(move)

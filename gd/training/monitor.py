@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from gd.arrays import Array
-from gd.optimizers.base import Here, State
+from gd.optimizers.base import Here, Optimizer, State
 from gd.training.plan import Plan
 from gd.training.recording import Recording, Snapshot
 from gd.training.referee import Referee, Status
@@ -61,13 +61,19 @@ class Monitor:
         return theta
 
     def says_stop(
-        self, step: int, gradient: Array, kept_share: Any, move: Array, here: Here
+        self,
+        step: int,
+        optimizer: Optimizer,
+        gradient: Array,
+        kept_share: Any,
+        move: Array,
+        here: Here,
     ) -> bool:
         """Whether to leave this step untaken. If not, and it was clipped, that is recorded."""
         referee = self.referee
         if self._has_rules and step > self._judged:
             assert here.loss is not None
-            unclipped = self.plan.optimizer_at(step).decayed(gradient, here.theta)
+            unclipped = optimizer.decayed(gradient, here.theta)
             referee.apply_rules(step, here.loss, unclipped, move, here)
         if step >= self._until or not referee.any_active:
             return True

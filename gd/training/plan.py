@@ -60,8 +60,6 @@ class Plan:
         return self.steps_per_epoch == 1 and not self.objective.random_loss
 
     def optimizer_at(self, step: int) -> Optimizer:
-        if not self.changes:
-            return self.optimizer
         taken_over = [at for at in self.changes if at <= step]
         return self.changes[max(taken_over)] if taken_over else self.optimizer
 
@@ -73,7 +71,7 @@ class Plan:
 
     def rate_at(self, step: int, factor: Any = 1.0) -> Any:
         """The rate after mid-run changes and the schedule, times any `factor` from patience."""
-        rate = self.optimizer_at(step).lr
+        rate = (self.optimizer_at(step) if self.changes else self.optimizer).lr
         if self.schedule:
             rate = rate * self.schedule(step)
         return rate * factor if self.patience else rate
