@@ -1,6 +1,8 @@
 """Linear, logistic and softmax regression, with the rate and the budget chosen from the data."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cache, partial
 from typing import ClassVar
 
 import numpy as np
@@ -15,11 +17,14 @@ from gd.experiments.recipe import Recipe
 from gd.experiments.settings import Automatic, Table, setting
 from gd.kinds import DoesNotApply, Flag, Number, Several
 from gd.models.linear import LinearModel
+from gd.models.long_linear import LongLinearModel
+from gd.models.long_tables import MANY_ROWS
 from gd.models.losses import CrossEntropy, SquaredError
 from gd.models.network import Network
 from gd.models.supervised import sample
 from gd.objectives.curvature import curvature
 from gd.optimizers import LBFGS, SGD, Optimizer
+from gd.optimizers.whitened import WhitenedLBFGS
 from gd.tables import MAX_FEATURES
 from gd.training.patience import Patience
 from gd.training.plan import Plan
@@ -70,11 +75,13 @@ class RegressionExperiment(
             Problem, encoded, chosen.validation, split, self.scaling, terms, np.float64, True
         )
         chosen.admit(problem, source)
-        model = source.reuse(_model, problem, self.l2)
+        model = source.reuse(_model, problem, self.l2, self.scaling)
         network = model.network
 
-        sharpest, gentlest = _bends(model)
-        chosen = chosen.filled(optimizer=chosen._suited_optimizer(model, sharpest, gentlest))
+        # A line costs the same on any number of rows, so on a page it keeps a way to watch.
+        hurried = isinstance(model, LongLinearModel) and not (for_playback and model.quadratic)
+        bends = cache(partial(_bends, model))  # dear on a long table, where a search needs none
+        chosen = chosen.filled(optimizer=chosen._suited_optimizer(hurried, bends))
         descent = optimizer or chosen.build_optimizer()
         if descent.searches:  # a search on one batch would only find what suits that batch
             chosen = chosen.changed(batch_size=0, patience=False)
@@ -82,6 +89,7 @@ class RegressionExperiment(
             # With a memory for every direction, even nearly equal columns are told apart.
             memory = dict(self.tuning).get("history_size") or min(network.size + 30, 250)
             descent = descent.changed(history_size=int(memory))
+        sharpest, gentlest = (0.0, 0.0) if hurried and descent.searches else bends()
         rows = model.rows if chosen.batch_size else len(model.full_batch().x)
         plan = Plan(
             model,
@@ -110,7 +118,10 @@ class RegressionExperiment(
             patience=Patience(model.loss) if chosen.patience else None,
             marks=None if plan.exact else chosen.marks(plan.start, steps, for_playback),
         )
-        fit = Fit(chosen.settled(plan.optimizer), problem, model, Run(plan))
+        chosen = chosen.settled(plan.optimizer)
+        if hurried and isinstance(descent, LBFGS) and not optimizer:
+            plan = replace(plan, optimizer=WhitenedLBFGS(**vars(descent)))
+        fit = Fit(chosen, problem, model, Run(plan))
         fit.run.origin = Recipe.of_fit(self, fit.experiment, source, optimizer, for_playback)
         return fit
 
@@ -133,11 +144,14 @@ class RegressionExperiment(
         line[0] -= problem.target.mean[0]
         return np.linalg.solve(problem.features.to_own_units(), line / problem.target.spread)
 
-    def _suited_optimizer(self, model: LinearModel, sharpest: float, gentlest: float) -> str:
+    def _suited_optimizer(self, hurried: bool, bends: Callable[[], tuple[float, float]]) -> str:
         """Plain descent wherever it will arrive, or is evidently what is being tried out."""
         tried_out = self.lr or self.tuning or self.batch_size or self.clip
         if tried_out or not self.scaling or self.schedule != "constant":
             return "sgd"
+        if hurried:
+            return "lbfgs"
+        sharpest, gentlest = bends()
         if self.dataset != "upload" and not gentlest:
             return "sgd"  # built-in classes that separate: there is nowhere to arrive
         return "sgd" if sharpest <= EASY_CONDITION * gentlest else "lbfgs"
@@ -162,10 +176,12 @@ class RegressionExperiment(
         return 1000
 
 
-def _model(problem: Problem, l2: float) -> LinearModel:
+def _model(problem: Problem, l2: float, standardised: bool) -> LinearModel:
     network = Network([len(problem.names), problem.training.y.shape[1]])
     criterion = CrossEntropy() if problem.classes else SquaredError()
-    return LinearModel(network, criterion, problem.training, problem.validation, l2=l2)
+    long = standardised and len(problem.training.x) >= MANY_ROWS
+    kind = LongLinearModel if long else LinearModel
+    return kind(network, criterion, problem.training, problem.validation, l2=l2)
 
 
 def _bends(model: LinearModel) -> tuple[float, float]:
