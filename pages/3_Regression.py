@@ -2,8 +2,8 @@ import streamlit as st
 
 from gd.experiments import RegressionExperiment, presets
 from gd.ui.server.scenes import scene_of
-from gd.ui.views.regression import model
-from gd.ui.widgets import data_controls, rates, show, stage
+from gd.ui.views.regression import model, pictures
+from gd.ui.widgets import data_controls, point_clicks, rates, show, stage
 from gd.ui.widgets.header import header, room_for_header
 from gd.ui.widgets.lab_page import lab_page
 from gd.ui.widgets.optimizer_controls import optimizer_controls, optimizer_settings
@@ -11,27 +11,23 @@ from gd.ui.widgets.optimizer_controls import optimizer_controls, optimizer_setti
 with lab_page(RegressionExperiment) as lab:
     with st.sidebar:
         data_controls.dataset_controls(lab)
+        point_clicks.brush_controls(lab)
         optimizer_controls(lab)
     top = room_for_header()
 
     scene = scene_of(lab.job)
     stage.play(lab, scene)
-    *columns, last = st.columns(
-        [11, 9, 8] if len(scene.figures) > 1 else [2, 3] if scene.figures[0].outline.square else 2
-    )
-    for column, figure in zip(columns, scene.figures, strict=True):
-        with column:
-            show.chart(figure)
-    with last:
-        stage.loss_chart(lab, scene, log_by_default=False)
+    with stage.pictures(lab, pictures.regression_pictures(lab, scene)):
+        stage.verdict(lab, scene)
 
     with st.sidebar:
         optimizer_settings(lab)
         model.model_settings(lab)
         data_controls.data_settings(lab)
+    pictures.follow_the_drag(lab, scene)
     with top:
         header(lab, presets.REGRESSION)
-    stage.verdict(lab)
-    model.coefficients(lab)
-    stage.deeper(lab, {"Find the rate": lambda: rates.rate_view(lab)})
-    data_controls.data_notes(lab, scene.note)
+    if not show.presenting():
+        model.coefficients(lab)
+        stage.deeper(lab, {"Find the rate": lambda: rates.rate_view(lab)})
+        data_controls.data_notes(lab, scene.note)

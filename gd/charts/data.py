@@ -1,47 +1,69 @@
 """A model's answers over its data. Each kind of table gets the picture that is true to it."""
 
-from typing import Any
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from gd.arrays import Array, spread_out
-from gd.charts.figure import (
-    BLUE,
-    GREEN,
-    GREY,
-    INK,
-    ORANGE,
-    PALETTE,
-    Axis,
-    Figure,
-    Layer,
-    figure,
-    hover,
-)
+from gd.charts.answers import answer_shading, column_axis, feature_axes, from_middle
+from gd.charts.colours import BLUE, GREEN, GREY, INK, ORANGE, PALETTE, PAPER, Dashed
+from gd.charts.figure import Axis, Figure, Layer, figure, hover
 from gd.charts.film import Film
-from gd.charts.pictures import picture, regions
+from gd.charts.shading import Shading
 from gd.experiments import Fit
 from gd.models.linear import LinearModel
 from gd.models.losses import probabilities
-from gd.objectives.surfaces import Window
+from gd.objectives.objective import Batch
+from gd.tables.encoded import NOT_IN_TABLE
 
-MOST_STILL, MOST_MOVING = 1000, 400  # points drawn; larger tables are sampled
-RESOLUTION = 390
+MOST_STILL, MOST_MOVING, MOST_RESIDUALS = 1000, 300, 100  # larger tables are sampled
+MOST_CLASSES = 8  # that colours can tell apart
 SHAPES = np.array(["circle", "square", "triangle-up", "diamond", "triangle-down", "cross"] * 17)
-HEIGHT = 290
+LOW_TO_HIGH = np.array([BLUE, "#4d89ae", GREY, "#b8974c", ORANGE])
+FITTED = {"color": ORANGE, "strokeWidth": 4}
+OWN_POINT = "point "  # a click on one reports this, and its numbers
 
 
-def feature_axes(fit: Fit) -> list[Axis]:
-    encoded = fit.problem.encoded
-    return [
-        Axis.around(name, column)
-        for name, column in zip(encoded.encoding.names, encoded.x.T, strict=True)
-    ]
+class Plot(NamedTuple):
+    """A picture of the data, before it is packed for the browser or stilled for a notebook."""
+
+    description: str
+    x: Axis
+    y: Axis
+    layers: list[Layer]
+    legend: dict[str, str]
+    most_rows: int  # that it draws
+    shading: Shading | None = None
+    square: bool = False
+    clickable: bool = True
+
+    def figure(self) -> Figure:
+        under = [Layer("image", {"packed": self.shading.packed()})] if self.shading else []
+        parts = self.description, self.x, self.y, under + self.layers, self.legend, self.square
+        return figure(*parts, height=290, clickable=self.clickable, preview="fit")
+
+
+def takes_points(fit: Fit) -> bool:
+    """Whether the picture has an axis for every feature, so that a click can place a point."""
+    return fit.problem.encoded.width <= 2 and len(fit.classes or ()) <= MOST_CLASSES
 
 
 def drawn_rows(fit: Fit, most: int, with_validation: bool) -> Array:
-    rows = spread_out(fit.rows, most)
+    """Rows of the table, which leaves out the visitor's own points."""
+    rows = spread_out(fit.rows - len(own_rows(fit)), most)
     return rows if with_validation else rows[~fit.problem.held_out[rows]]
+
+
+def own_rows(fit: Fit) -> Array:
+    return np.flatnonzero(fit.problem.encoded.rows == NOT_IN_TABLE)
+
+
+def row_colours(fit: Fit, rows: Array) -> Array:
+    y = fit.problem.encoded.y[rows]
+    if fit.classes:
+        return np.array(PALETTE * 10)[y]
+    return LOW_TO_HIGH[np.rint(2 + 2 * from_middle(fit, y)).astype(int)]
 
 
 def points(fit: Fit, rows: Array, x: Array, y: Array, colours: Any = BLUE) -> Layer:
@@ -49,70 +71,89 @@ def points(fit: Fit, rows: Array, x: Array, y: Array, colours: Any = BLUE) -> La
     held_out = fit.problem.held_out[rows]
     columns = {"x": x, "y": y, "note": np.where(held_out, "Validation", "Training")}
     if fit.classes:
-        labels = fit.problem.encoded.y[rows]
-        colours = np.array(PALETTE * 10)[labels]
+        labels, colours = fit.problem.encoded.y[rows], row_colours(fit, rows)
         names = np.array([f", {label}" for label in fit.classes])[labels]
         columns |= {"shape": SHAPES[labels], "note": np.char.add(columns["note"], names)}
     columns |= {
-        "fill": np.where(held_out, "transparent", colours),
-        "stroke": np.where(held_out, colours, "transparent"),
+        "fill": np.where(held_out, PAPER, colours),
+        "stroke": np.where(held_out, colours, PAPER),
     }
-    size = 90 if len(rows) < 10 else 40 if len(rows) < 120 else 24
+    size = float(np.interp(len(rows), [10, 100, 400, 1000], [170, 90, 60, 34]).round(-1))
     return Layer(
-        "point",
-        columns,
-        {"size": size, "strokeWidth": 1.2, "opacity": 0.85, "tooltip": hover(digits=5)},
-        4,
+        "point", columns, {"size": size, "strokeWidth": 1.1, "tooltip": hover(digits=5)}, 3
     )
 
 
-def departure(heights: Array, across: Axis, up: Axis) -> Layer:
+def own_points(fit: Fit, heights: Array, colours: Any = BLUE) -> Layer:
+    """The visitor's points stand out, and a click on one takes it away."""
+    rows = own_rows(fit)
+    columns = dict(
+        points(fit, rows, fit.problem.encoded.x[rows, 0], heights[rows], colours).columns
+    )
+    picks = [OWN_POINT + ":".join(map(str, point)) for point in fit.experiment.points]
+    columns |= {"stroke": INK, "pick": np.array(picks, str)}
+    columns["note"] = "Your point (click to remove)"
+    return Layer("point", columns, {"size": 190, "strokeWidth": 2, "tooltip": hover(digits=5)})
+
+
+def departure(heights: Array, across: Axis, up: Axis) -> list[Layer]:
     """Says so at the frames where most of the fit, (frames, points), is above or below the plot."""
-    gone = ~((heights >= up.low) & (heights <= up.high))
-    text = np.where(gone.mean(-1, keepdims=True) > 0.7, "The fit has left the plot", "")
+    gone = (~((heights >= up.low) & (heights <= up.high))).mean(-1, keepdims=True) > 0.7
     place = {"x": (across.low + across.high) / 2, "y": up.high - 0.06 * (up.high - up.low)}
-    return Layer("text", place | {"text": text}, {"color": INK, "fontSize": 14})
+    words = {"text": np.where(gone, "The fit has left the plot", "")}
+    return [Layer("text", place | words, {"color": INK, "fontSize": 14})] * bool(gone.any())
 
 
 def class_legend(fit: Fit) -> dict[str, str]:
     return {str(label): colour for label, colour in zip(fit.classes or (), PALETTE, strict=False)}
 
 
-def line_figure(film: Film, with_validation: bool) -> tuple[Figure, int]:
-    """One feature: the fitted line or curve. Returns the most rows that it draws, too."""
-    fit, encoded = film.fit, film.fit.problem.encoded
-    is_linear = isinstance(fit.objective, LinearModel)
-    [across] = feature_axes(fit)
-    straight = is_linear and fit.problem.features.terms is None
-    xs = np.linspace(across.low, across.high, 2 if straight else 90)
+def line_plot(film: Film, with_validation: bool) -> Plot:
+    """One feature: the fitted line or curve."""
+    fit, model, encoded = film.fit, film.fit.objective, film.fit.problem.encoded
+    [across], up = feature_axes(fit), column_axis(fit, encoded.encoding.target, encoded.y, 0.2)
+    straight = isinstance(model, LinearModel) and fit.problem.features.terms is None
+    xs = np.linspace(across.low, across.high, 2 if straight else 100)
 
-    def answers(theta: Array, x: Array = xs[:, None]) -> Array:
-        return fit.problem.answers(fit.outputs(theta, x))
+    def answers(theta: Array, x: Array = xs) -> Array:
+        return fit.problem.answers(fit.outputs(theta, x[:, None]))
 
-    most = MOST_MOVING if is_linear else MOST_STILL
-    rows = drawn_rows(fit, most, with_validation)
-    x, y = encoded.x[rows, 0], encoded.y[rows]
-    layers, legend = [], {"Data": BLUE, "Fit": ORANGE}
-    if is_linear:
-        fitted = film.each(("fitted", with_validation), lambda theta: answers(theta, x[:, None]))
-        layers.append(
-            Layer("rule", {"x": x, "y": y, "y2": fitted}, {"color": GREY, "opacity": 0.35}, 3)
-        )
-        legend |= {"Residuals": GREY, "Exact": GREEN}
-    layers.append(points(fit, rows, x, y))
-    curve = {"x": xs, "y": film.each("curve", answers)}
-    layers.append(Layer("line", curve, {"color": ORANGE, "strokeWidth": 3.5}, 4))
-    if isinstance(fit.objective, LinearModel) and fit.objective.optimum is not None:
-        exact = {"x": xs, "y": answers(fit.objective.optimum)}
-        layers.append(
-            Layer("line", exact, {"color": GREEN, "strokeDash": (6, 5), "strokeWidth": 2})
-        )
-    up = Axis.around(encoded.encoding.target, encoded.y, margin=0.1)
-    layers.append(departure(fitted if is_linear else curve["y"], across, up))
-    return figure("The fit over the data", across, up, layers, legend, height=HEIGHT), most
+    rows = drawn_rows(fit, MOST_STILL, with_validation)
+    layers = [points(fit, rows, encoded.x[rows, 0], encoded.y[rows])]
+    legend = {"Data": BLUE, "Fit": ORANGE}
+    heights = curve = film.each("curve", answers)
+    if isinstance(model, LinearModel):
+        some = np.append(rows[spread_out(len(rows), MOST_RESIDUALS)], own_rows(fit))
+        x = encoded.x[some, 0]
+        heights = film.each(("fitted", with_validation), lambda theta: answers(theta, x))
+        residuals = {"x": x, "y": encoded.y[some], "y2": heights}
+        layers.append(Layer("rule", residuals, {"color": GREY, "opacity": 0.45, "yields": True}, 3))
+        legend["Residuals" if len(rows) <= MOST_RESIDUALS else "Some residuals"] = GREY
+    layers.append(Layer("line", {"x": xs, "y": curve}, FITTED | {"yields": True}, 4))
+    for name, theta, colour in _exact_answers(fit):
+        style = {"color": colour, "strokeDash": (6, 5), "strokeWidth": 2}
+        layers.append(Layer("line", {"x": xs, "y": answers(theta)}, style))
+        legend[name] = Dashed(colour)
+    layers += [own_points(fit, encoded.y), *departure(heights, across, up)]
+    description = (
+        f"The fitted {'line' if straight else 'curve'} of {up.title} against {across.title}"
+    )
+    return Plot(description, across, up, layers, legend, MOST_STILL)
 
 
-def probability_figure(film: Film, with_validation: bool) -> tuple[Figure, int]:
+def _exact_answers(fit: Fit) -> list[tuple[str, Array, str]]:
+    """The best line and, to show how far the visitor's points pull it, the best without them."""
+    model, added = fit.objective, len(own_rows(fit))
+    if not isinstance(model, LinearModel):
+        return []
+    found = [("Exact", model.optimum, GREEN)]
+    if added:
+        without = replace(model, data=Batch(model.data.x[:-added], model.data.y[:-added]))
+        found.append(("Without your points", without.optimum, INK))
+    return [(name, theta, colour) for name, theta, colour in found if theta is not None]
+
+
+def probability_plot(film: Film, with_validation: bool) -> Plot:
     """One feature and classes: the probability of the second class, or of each of many."""
     fit, encoded = film.fit, film.fit.problem.encoded
     [across] = feature_axes(fit)
@@ -120,109 +161,92 @@ def probability_figure(film: Film, with_validation: bool) -> tuple[Figure, int]:
     p = film.each("curve", lambda theta: probabilities(fit.outputs(theta, xs[:, None])))
     assert fit.classes
     two = len(fit.classes) == 2
-    colours = np.repeat([ORANGE] if two else PALETTE[: p.shape[1]], len(xs))
-    curves = {"x": np.tile(xs, p.shape[1]), "y": p.reshape(len(p), -1), "color": colours}
     rows = drawn_rows(fit, MOST_STILL, with_validation)
-    heights = encoded.y[rows] if two else -0.05 - 0.04 * encoded.y[rows]
-    layers = [
-        points(fit, rows, encoded.x[rows, 0], heights),
-        Layer("line", curves, {"strokeWidth": 3}, 3),
+    heights = encoded.y if two else -0.05 - 0.04 * encoded.y
+    layers = [points(fit, rows, encoded.x[rows, 0], heights[rows])]
+    layers += [
+        Layer("line", {"x": xs, "y": p[:, i]}, FITTED | {"color": colour, "yields": True}, 3)
+        for i, colour in enumerate([ORANGE] if two else PALETTE[: p.shape[1]])
     ]
+    layers.append(own_points(fit, heights))
     up = Axis.around(f"Probability of {fit.classes[1]}" if two else "Probability", heights, 0, 1)
-    return figure(
-        "Class probabilities", across, up, layers, class_legend(fit), height=HEIGHT
-    ), MOST_STILL
+    description = f"The probability of each class against {across.title}"
+    return Plot(description, across, up, layers, class_legend(fit), MOST_STILL)
 
 
-def boundary_figure(film: Film, with_validation: bool) -> tuple[Figure, int]:
-    """Two features: where each class wins, darker where it is sure; or bands of the answer."""
+def plane_plot(film: Film, with_validation: bool, frames: Array) -> Plot:
+    """Two features: the model's answer everywhere, measured at these frames."""
     fit, encoded = film.fit, film.fit.problem.encoded
     across, up = feature_axes(fit)
-    side = 31 if fit.objective.network.size < 150 else 40  # few weights make few bends
-    grid = Window(*across[1:3], *up[1:3]).grid(side).reshape(-1, 2)
-    inputs = fit.problem.inputs(grid)
-    middle, reach = (encoded.y.max() + encoded.y.min()) / 2, np.ptp(encoded.y) / 2 or 1.0
-
-    def shapes(theta: Array) -> Array:
-        outputs = fit.objective.outputs(theta, inputs)
-        if not fit.classes:
-            height = (fit.problem.answers(outputs) - middle) / reach
-            leads, levels = np.stack([-height, height], 1), [0.05, 0.35, 0.65]
-        elif outputs.shape[1] == 1:
-            leads, levels = np.concatenate([-outputs, outputs], 1), [0, 2.2]  # 2.2 is 9 to 1
-        else:
-            second, first = np.moveaxis(np.partition(outputs, -2, axis=1)[:, -2:, None], 1, 0)
-            leads, levels = outputs - np.where(outputs == first, second, first), [0, 2.2]
-        return regions(leads.reshape(*leads.shape[:2], side, side), levels, RESOLUTION)
-
-    paths = film.each("boundary", shapes)
-    fills = np.repeat(PALETTE[: paths.shape[1]], paths.shape[2])
-    columns = {"x": across.low, "y": up.high, "shape": paths.reshape(len(paths), -1), "fill": fills}
-    rows = drawn_rows(fit, MOST_STILL, with_validation)
-    heights = (encoded.y[rows] - middle) / reach
-    tones = np.where(heights > 0.2, ORANGE, np.where(heights < -0.2, BLUE, GREY))
+    rows, target = drawn_rows(fit, MOST_STILL, with_validation), encoded.encoding.target
     layers = [
-        picture(columns, RESOLUTION, opacity=0.16),
-        points(fit, rows, encoded.x[rows, 0], encoded.x[rows, 1], tones),
+        points(fit, rows, encoded.x[rows, 0], encoded.x[rows, 1], row_colours(fit, rows)),
+        own_points(fit, encoded.x[:, 1], row_colours(fit, own_rows(fit))),
     ]
-    target = encoded.encoding.target
     legend = class_legend(fit) or {f"Low {target}": BLUE, f"High {target}": ORANGE}
-    return figure(
-        "The model's answer over the plane", across, up, layers, legend, square=True
-    ), MOST_STILL
+    description = f"The model's answer for {target} over {across.title} and {up.title}"
+    shading = answer_shading(film, frames)
+    return Plot(description, across, up, layers, legend, MOST_STILL, shading, square=True)
 
 
-def predicted_figure(film: Film, with_validation: bool) -> tuple[Figure, int]:
+def predicted_plot(film: Film, with_validation: bool) -> Plot:
     """Many features: predicted against actual. A perfect model lies on the diagonal."""
     fit, encoded = film.fit, film.fit.problem.encoded
     rows = drawn_rows(fit, MOST_MOVING, with_validation)
-    x = encoded.x[rows]
+    x = encoded.take(rows)
     predicted = film.each(
         ("predicted", with_validation), lambda theta: fit.problem.answers(fit.outputs(theta, x))
     )
     across = Axis.around(f"Actual {encoded.encoding.target}", encoded.y)
     up = across._replace(title=f"Predicted {encoded.encoding.target}")
-    diagonal = Layer(
-        "line", {"x": across[1:3], "y": across[1:3]}, {"color": GREEN, "strokeDash": (6, 5)}
-    )
     layers = [
-        diagonal,
+        Layer("line", {"x": across[1:3], "y": across[1:3]}, {"color": GREEN, "strokeDash": (6, 5)}),
         points(fit, rows, encoded.y[rows], predicted),
-        departure(predicted, across, up),
+        *departure(predicted, across, up),
     ]
-    legend = {"Rows": BLUE, "A perfect fit": GREEN}
-    return figure(
-        "Predicted against actual", across, up, layers, legend, height=HEIGHT
-    ), MOST_MOVING
+    legend = {"Rows": BLUE, "A perfect fit": Dashed(GREEN)}
+    description = "Predicted against actual"
+    return Plot(description, across, up, layers, legend, MOST_MOVING, clickable=False)
 
 
-def confusion_figure(classes: tuple[Any, ...], actual: Array, answers: Array, rows: str) -> Figure:
+def confusion_plot(film: Film) -> Plot:
     """Many features and classes: how often each class is taken for each other. At most 20."""
-    count, shown = len(classes), min(len(classes), 20)
-    counts = np.array(
-        [np.bincount(actual * count + frame, minlength=count**2) for frame in answers]
+    fit, objective = film.fit, film.fit.objective
+    assert fit.classes
+    judged = objective.watched_validation if objective.validation else objective.watched
+    count, shown = len(fit.classes), min(len(fit.classes), 20)
+    actual = judged.y[:, 0].astype(int) if count == 2 else judged.y.argmax(1)
+    answers = film.each(
+        "chosen", lambda theta: fit.problem.answers(objective.outputs(theta, judged.x))
     )
+    counts = np.array([np.bincount(actual * count + row, minlength=count**2) for row in answers])
     counts = counts.reshape(-1, count, count)
-    shares = (counts / counts.sum(-1, keepdims=True).clip(1))[:, :shown, :shown].reshape(
-        len(counts), -1
-    )
-    counts = counts[:, :shown, :shown].reshape(len(counts), -1)
-    y, x = np.divmod(np.arange(shown**2), shown)
-    cells = {
-        "x": x - 0.5,
-        "x2": x + 0.5,
-        "y": y - 0.5,
-        "y2": y + 0.5,
-        "opacity": 0.85 * np.sqrt(shares),
-    }
-    cells["fill"] = np.where(x == y, BLUE, ORANGE)
+    shares = (counts / counts.sum(-1, keepdims=True).clip(1))[:, :shown, :shown]
+    y, x = np.nonzero(shares.any(0))  # a cell that stays empty need not be drawn
+    cells = {"x": x - 0.5, "x2": x + 0.5, "y": y - 0.5, "y2": y + 0.5}
+    cells |= {"opacity": 0.85 * np.sqrt(shares[:, y, x]), "fill": np.where(x == y, BLUE, ORANGE)}
+    counts = counts[:, y, x]
     numbers = {"x": x, "y": y, "text": np.where(counts, counts.astype(str), "")}
     layers = [
         Layer("rect", cells, digits=2),
-        Layer("text", numbers, {"color": INK, "fontSize": 15, "lettersAcross": 2.2 * shown}),
+        Layer("text", numbers, {"color": INK, "fontSize": 18, "lettersAcross": 2.2 * shown}),
     ]
-    names = [str(label) for label in classes[:shown]]
+    names = [str(label) for label in fit.classes[:shown]]
     part = f", first {shown} classes" if shown < count else ""
     across = Axis(f"Predicted{part}", -0.5, shown - 0.5, labels=names)
-    up = across._replace(title=f"Actual, {rows} rows")
-    return figure("Confusion matrix", across, up, layers, square=True)
+    up = across._replace(
+        title=f"Actual, {'validation' if objective.validation else 'training'} rows"
+    )
+    return Plot("Confusion matrix", across, up, layers, {}, fit.rows, None, True, False)
+
+
+def data_plot(film: Film, with_validation: bool, frames: Array | None) -> Plot:
+    """`frames` are those at which to measure grids, for one or two features."""
+    classes, features = film.fit.classes, film.fit.problem.encoded.width
+    if classes and not takes_points(film.fit):
+        return confusion_plot(film)
+    if frames is None:
+        return predicted_plot(film, with_validation)
+    if features == 2:
+        return plane_plot(film, with_validation, frames)
+    return (probability_plot if classes else line_plot)(film, with_validation)

@@ -1,112 +1,134 @@
-"""The network itself: its weights as edges, and in each unit a picture of what excites it."""
+"""The network itself: its weights as edges, and in each unit a picture of what excites it.
+
+This measures it. gd/ui/widgets/network_canvas lays it out and draws it.
+"""
 
 from typing import Any
 
 import numpy as np
 
-from gd.arrays import Array
-from gd.charts.data import feature_axes
-from gd.charts.figure import BLUE, GREY, INK, ORANGE, Axis, Figure, Layer, figure
-from gd.charts.film import Film
-from gd.charts.outline import Expression
-from gd.charts.pictures import moving_regions, picture
+from gd.arrays import Array, spread_out
+from gd.charts import answers
+from gd.charts.colours import BLUE, GREEN, ORANGE, PURPLE
+from gd.charts.data import row_colours
+from gd.charts.film import Diagram, Film
+from gd.charts.packing import pack, track
+from gd.charts.shading import Grids
+from gd.experiments import Fit
 from gd.models.modules import Sigmoid
-from gd.objectives.surfaces import Window
+from gd.models.network import Network
 
-SIDE, RESOLUTION = 10, 27
-EXCITED = 0.3  # a unit's picture is coloured where it passes this share of its largest response
-UNSEEN = 2 / RESOLUTION  # a response runs from −1 to 1, so this moves an edge by about a pixel
+MOST_DOTS = 200  # rows drawn over a unit's large picture
+NORMALISATIONS: dict[str, dict[str, Any]] = {
+    "batch": {
+        "title": "Batch normalisation",
+        "text": "Each unit is standardised over the rows of a batch, before the activation.",
+    },
+    "layer": {
+        "title": "Layer normalisation",
+        "text": "Each row is standardised over the units of the layer, before the activation.",
+        "whole": True,
+    },
+}
+SKIP = {
+    "title": "Residual connection",
+    "text": "What the layer before hands on is added to what this layer makes of it.",
+    "colour": GREEN,
+}
 
 
 def units_drawn(sizes: tuple[int, ...]) -> list[int]:
-    most = 8 if len(sizes) <= 5 else 5 if len(sizes) <= 8 else 4
+    most = 12 if len(sizes) <= 4 else 8 if len(sizes) <= 6 else 5
     return [min(size, most) for size in sizes]
 
 
-def network_figure(film: Film) -> Figure:
+def network_diagram(film: Film, frames: Array | None) -> Diagram:
+    """With `frames` to measure them at, the units hold pictures."""
     fit, network = film.fit, film.fit.objective.network
     drawn = units_drawn(network.sizes)
-    tile = min(0.105, 0.62 / len(drawn))
-    columns = np.linspace(tile / 2 + 0.03, 0.97 - tile / 2, len(drawn))
-    heights = [0.47 + 0.114 * ((count - 1) / 2 - np.arange(count)) for count in drawn]
-    names = [
-        fit.problem.names,
-        *([f"Layer {i}, unit {u + 1}" for u in range(n)] for i, n in enumerate(drawn[1:-1], 1)),
+    weights = [
+        track(matrix[:, None, : drawn[depth + 1], : drawn[depth]], levels=2047)
+        for depth, (matrix, _) in enumerate(network.unpack(film.thetas))
     ]
-    names.append([f"Output {u + 1}" for u in range(drawn[-1])])
-
-    ends, notes, weights = [], [], []
-    for depth, (matrix, _) in enumerate(network.unpack(film.thetas)):
-        for to, source in np.ndindex(drawn[depth + 1], drawn[depth]):
-            ends.append(
-                (
-                    columns[depth] + tile / 2,
-                    heights[depth][source],
-                    columns[depth + 1] - tile / 2,
-                    heights[depth + 1][to],
-                )
-            )
-            notes.append(f"{names[depth][source]} to {names[depth + 1][to]}")
-            weights.append(matrix[:, to, source])
-    edges = dict(zip(("x", "y", "x2", "y2"), np.transpose(ends), strict=True))
-    edge_style = {
-        "stroke": Expression(f"datum.weight > 0 ? '{ORANGE}' : '{BLUE}'"),
-        "strokeWidth": Expression("round(min(abs(datum.weight) * 1.3, 4) * 10) / 10"),
-        "opacity": 0.6,
-        "tooltip": Expression("datum.note + ': weight ' + format(datum.weight, '.3~g')"),
-    }
-
-    x, y = np.repeat(columns, drawn), np.concatenate(heights)
-    boxes: dict[str, Any] = {
-        "x": x - tile / 2,
-        "x2": x + tile / 2,
-        "y": y - tile / 2,
-        "y2": y + tile / 2,
-    }
-    boxes["note"] = [
-        name for layer, count in zip(names, drawn, strict=True) for name in layer[:count]
-    ]
-    box_style = {"fill": "#8881", "stroke": GREY, "tooltip": Expression("datum.note")}
-    counts = [
-        str(size) if size == n else f"{n}/{size}"
-        for size, n in zip(network.sizes, drawn, strict=True)
-    ]
-    counts[0], counts[-1] = (
-        (f"{counts[0]} in", f"{counts[-1]} out") if len(drawn) < 7 else (counts[0], counts[-1])
-    )
-    layers = [
-        Layer("rule", edges | {"note": notes, "weight": np.transpose(weights)}, edge_style, 3),
-        Layer(
-            "text",
-            {"x": columns, "y": 0.97, "text": counts},
-            {"color": INK, "fontSize": 12 if len(drawn) < 7 else 9, "clip": False},
-        ),
-    ]
-    if fit.problem.encoded.x.shape[1] <= 2:
-        paths = _unit_pictures(film, drawn)
-        corners = {"x": np.repeat(x - tile / 2, 2), "y": np.repeat(y + tile / 2, 2), "span": tile}
-        shapes = {"shape": paths.reshape(len(paths), -1), "fill": [BLUE, ORANGE] * len(x)}
-        layers.append(picture(corners | shapes, RESOLUTION, opacity=0.75))
-    layers.append(Layer("rect", boxes, box_style))
-    hidden = Axis(None, 0, 1)
+    parts: dict[str, Any] = {"layers": _layers(fit, drawn), "weights": weights, "skip": SKIP}
+    parts["colours"] = BLUE, ORANGE
     legend = {"Negative": BLUE, "Positive": ORANGE}
-    return figure("The network and its weights", hidden, hidden, layers, legend, square=True)
+    if len(drawn) > 2 and (normalisation := NORMALISATIONS.get(network.normalisation)):
+        parts["normalisation"] = {**normalisation, "colour": PURPLE}
+        legend[normalisation["title"]] = PURPLE
+    if any(layer.residual for layer in network.layers):
+        legend[SKIP["title"]] = GREEN
+    if frames is not None:
+        parts["grids"] = [grids.parts(levels=31) for grids in _unit_grids(film, frames, drawn)]
+        parts["dots"] = _dots(fit)
+    sizes = ", ".join(map(str, network.sizes))
+    sentences = [f"The network has layers of {sizes} units, inputs first", *list(legend)[2:]]
+    return Diagram(pack(parts), ". ".join(sentences) + ".", legend)
 
 
-def _unit_pictures(film: Film, drawn: list[int]) -> Array:
-    """Paths (frames, units, 2): where each drawn unit is clearly negative, and clearly positive."""
-    fit, network = film.fit, film.fit.objective.network
-    axes = feature_axes(fit)
-    grid = Window(*axes[0][1:3], *axes[-1][1:3]).grid(SIDE).reshape(-1, 2)
-    inputs = fit.problem.inputs(grid[:, : len(axes)]).T
-    rest = 0.5 if isinstance(network.activation, Sigmoid) else 0.0
+def _rest(network: Network) -> float:
+    """The output of a hidden unit that is neither excited nor inhibited."""
+    return 0.5 if isinstance(network.activation, Sigmoid) and not network.residual else 0.0
 
-    def shapes(theta: Array) -> Array:
-        *hidden, outputs = fit.objective.trained(theta).layer_outputs(inputs.T)
-        values = [np.broadcast_to(inputs, (len(theta), *inputs.shape))]
-        values += [*(z - rest for z in hidden), outputs]
-        units = np.concatenate([layer[:, :n] for layer, n in zip(values, drawn, strict=True)], 1)
-        units = (units / np.abs(units).max(-1, keepdims=True)).reshape(len(theta), -1, SIDE, SIDE)
-        return moving_regions(np.stack([-units, units], 2), EXCITED, RESOLUTION, UNSEEN)
 
-    return film.each("units", shapes)
+def _layers(fit: Fit, drawn: list[int]) -> list[dict[str, Any]]:
+    network, classes = fit.objective.network, fit.classes
+    hidden = [
+        [f"Layer {depth}, unit {unit + 1}" for unit in range(count)]
+        for depth, count in enumerate(drawn[1:-1], 1)
+    ]
+    if not classes:
+        outputs, meaning = [fit.problem.encoded.encoding.target], "Orange is high, and blue low."
+    elif len(classes) == 2:
+        outputs, meaning = [f"{classes[1]} or {classes[0]}"], f"Orange is for {classes[1]}."
+    else:
+        outputs, meaning = list(classes), "Orange is where this class is the likeliest."
+    names = [fit.problem.names, *hidden, [f"Output: {name}" for name in outputs]]
+    signs = "Orange is above {:g}, and blue below."
+    meanings = [signs.format(0), *[signs.format(_rest(network))] * len(hidden), meaning]
+    skips = [False, *(layer.residual for layer in network.layers)]
+    return [
+        {"size": int(size), "names": list(some[:count]), "meaning": meaning, "residual": skip}
+        for size, count, some, meaning, skip in zip(
+            network.sizes, drawn, names, meanings, skips, strict=True
+        )
+    ]
+
+
+def _unit_grids(film: Film, frames: Array, drawn: list[int]) -> list[Grids]:
+    """For each layer. The inputs never change, and the outputs have the most detail."""
+    fit, rest = film.fit, _rest(film.fit.objective.network)
+    fine, frames = (24 if fit.problem.encoded.width == 2 else 64), _every_other(frames)
+
+    def inputs(_: Array, x: Array) -> Array:
+        return x.T[None]
+
+    def hidden(theta: Array, x: Array) -> Array:
+        layers = fit.objective.trained(theta).layer_outputs(x)[:-1]
+        return np.hstack([z[:, :count] for z, count in zip(layers, drawn[1:], strict=False)]) - rest
+
+    def outputs(theta: Array, x: Array) -> Array:
+        return answers.confidence(fit, answers.leads(fit, fit.objective.outputs(theta, x)))
+
+    grids = [answers.measured(film, "inputs", frames[:1], inputs, (fine, fine))]
+    if len(drawn) > 2:
+        _, moving, last = answers.measured(film, "units", frames, hidden, (fine // 2 - 2, fine))
+        ends = np.cumsum(drawn[1:-2], dtype=int)
+        layers = zip(np.split(moving, ends, 1), np.split(last, ends), strict=True)
+        grids += [Grids(frames, *layer) for layer in layers]
+    return [*grids, answers.measured(film, "outputs", frames, outputs, (fine - 4, 2 * fine))]
+
+
+def _every_other(frames: Array) -> Array:
+    """Small pictures need fewer frames."""
+    return np.union1d(frames[::2], frames[-1:])
+
+
+def _dots(fit: Fit) -> list[tuple[float, float, str]]:
+    """Some rows of two features, as shares of the plot, with their colours."""
+    axes, rows = answers.feature_axes(fit), spread_out(fit.rows, MOST_DOTS)
+    if len(axes) < 2:
+        return []
+    low, high = np.transpose([axis[1:3] for axis in axes])
+    shares = ((fit.problem.encoded.x[rows] - low) / (high - low)).round(3)
+    return list(zip(*shares.T.tolist(), row_colours(fit, rows).tolist(), strict=True))

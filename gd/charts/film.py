@@ -52,9 +52,21 @@ class Film:
             self.thetas = np.vstack([self.thetas, best.theta])
             self.losses = np.append(self.losses, loss)
 
-    def each(self, name: Hashable, measure: Callable[[Array], Array]) -> Array:
-        """Apply `measure`, which maps parameters (frames, P) to (frames, ...), to every frame."""
-        return self.footage.each_frame(name, self.steps, self.thetas, measure)
+    def each(self, name: Hashable, measure: Callable[[Array], Array], frames: Any = ...) -> Array:
+        """Apply `measure`, which maps parameters (frames, P) to (frames, ...), to the frames."""
+        return self.footage.each_frame(name, self.steps[frames], self.thetas[frames], measure)
+
+
+class Diagram(NamedTuple):
+    """A network's units and weights at every frame, for a canvas to draw."""
+
+    packed: bytes
+    description: str
+    legend: dict[str, str]
+
+    @property
+    def nbytes(self) -> int:
+        return len(self.packed)
 
 
 class Scene(NamedTuple):
@@ -66,7 +78,8 @@ class Scene(NamedTuple):
     curves: list[Curve]
     loss_title: str
     note: str = ""
-    has_points: bool = True  # a confusion matrix has none
+
+    diagram: Diagram | None = None
 
 
 class SceneOptions(NamedTuple):

@@ -1,68 +1,37 @@
-"""Comparing networks: pinned runs, a fair race of optimizers, and the spread over seeds."""
+"""Comparing networks: a fair race of optimizers, and the spread over seeds."""
 
-import pandas as pd
+import numpy as np
 import streamlit as st
 
 from gd.charts.curves import Curve, curves_figure
 from gd.charts.figure import PALETTE
 from gd.charts.film import Scene
 from gd.experiments import Fit, NetworkExperiment, studies
-from gd.optimizers import OPTIMIZERS
+from gd.optimizers import OPTIMIZERS, suitable
 from gd.ui.widgets import show
 from gd.ui.widgets.lab import Lab
-from gd.ui.widgets.stage import problem_of, work
-
-MOST_PINS = 5
-
-
-def pinned_curves(lab: Lab[Fit[NetworkExperiment]]) -> list[Curve]:
-    return [
-        curve for problem, curve in st.session_state.get("pins", []) if problem == problem_of(lab)
-    ]
-
-
-def pin_buttons(lab: Lab[Fit[NetworkExperiment]], scene: Scene) -> None:
-    pins = st.session_state.setdefault("pins", [])
-
-    def pin() -> None:
-        experiment, entry = lab.experiment, OPTIMIZERS[lab.experiment.optimizer]
-        st.session_state["pin_count"] = number = st.session_state.get("pin_count", 0) + 1
-        name = f"{number}: {entry.label} {experiment.lr:g}, {'-'.join(map(str, experiment.hidden))}"
-        curve = scene.curves[0]._replace(name=name, colour=PALETTE[3 + number % 6], backdrop=True)
-        pins[:] = [*pins, (problem_of(lab), curve)][-MOST_PINS:]
-
-    help = f"Keep its training loss on the chart, beside later runs. The last {MOST_PINS} stay."
-    st.button("Pin this run", on_click=pin, disabled=not lab.job.done, help=help)
-    if pins:
-        st.button("Unpin all", on_click=pins.clear, help="Take the pinned runs off the chart.")
+from gd.ui.widgets.stage import work
 
 
 def _results(scene: Scene, fits: dict[str, Fit], colours: list[str], heading: str) -> None:
-    curves, rows = [], []
-    for (name, fit), colour in zip(fits.items(), colours, strict=False):
-        curves.append(Curve(name, fit.run.loss_steps, fit.run.losses, colour))
-        row = {
-            heading: name,
-            "Rate": f"{fit.experiment.lr:g}",
-            "Training loss": f"{fit.run.losses[-1]:.4g}",
-        }
-        if fit.problem.validation:
-            row["Validation loss"] = f"{fit.validation_loss(fit.run.theta):.4g}"
-        if (accuracy := fit.validation_accuracy) is not None:
-            row["Validation accuracy"] = f"{accuracy:.1%}"
-        rows.append(row)
-    left, right = st.columns(2)
-    with left:
-        show.chart(curves_figure(curves, scene.frames, scene.loss_title, log=True))
-    with right:
-        show.table(pd.DataFrame(rows))
+    curves = [
+        Curve(name, fit.run.loss_steps, fit.run.losses, colour)
+        for (name, fit), colour in zip(fits.items(), colours, strict=False)
+    ]
+    # The play bar's run may have ended early, so its frames are stretched over these runs.
+    reached = np.maximum.accumulate(scene.frames)
+    shares = reached / reached[-1] if reached[-1] else np.ones(len(reached))
+    frames = np.rint(shares * max(curve.steps[-1] for curve in curves))
+    show.chart(curves_figure(curves, frames, scene.loss_title, log=True))
+    show.table(studies.comparison(fits, heading))
 
 
 def race_view(lab: Lab[Fit[NetworkExperiment]], scene: Scene) -> None:
     job, fit = lab.job, lab.result
+    offered = suitable(fit.objective, fit.objective.network.size)
     keys = st.multiselect(
         "Optimizers",
-        [key for key, entry in OPTIMIZERS.items() if not entry.optimizer.searches],
+        [key for key in offered if not OPTIMIZERS[key].optimizer.searches],
         ["sgd", "momentum", "adam"],
         lambda key: OPTIMIZERS[key].label,
         key="racers",

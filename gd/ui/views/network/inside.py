@@ -7,6 +7,7 @@ from gd.arrays import Array
 from gd.charts.curves import Curve, curves_figure
 from gd.charts.figure import BLUE, PALETTE, RED, Axis, Figure
 from gd.charts.film import Film
+from gd.charts.layers import distribution_figures
 from gd.diagnosis import layer_health, sharpness
 from gd.experiments import Fit, NetworkExperiment
 from gd.training.run import Run
@@ -70,11 +71,27 @@ def _update_figure(film: Film) -> Figure:
     return by_layer(film, np.array(ratios), "Update ÷ weights")
 
 
+def weights_figure(film: Film) -> Figure:
+    layers = film.fit.objective.network.unpack(moments(film)[1])
+    sizes = np.transpose([np.sqrt(np.square(w, dtype=float).mean((1, 2))) for w, _ in layers])
+    return by_layer(
+        film, sizes, "Size of the weights", Axis.around("Size of the weights", sizes, 0)
+    )
+
+
+def distributions(lab: Lab[Fit[NetworkExperiment]]) -> dict[str, Figure]:
+    figures = lab.job.keep("distributions", lambda: distribution_figures(Film(lab.job)))
+    return dict(zip(("Activations", "Gradients"), figures, strict=True))
+
+
 def inside_view(lab: Lab[Fit[NetworkExperiment]]) -> None:
     film = Film(lab.job)
     gradient, *stuck = lab.job.keep("health", lambda: health_figures(film))
-    side_by_side([gradient, lab.job.keep("updates", lambda: _update_figure(film)), *stuck])
+    side_by_side(list(distributions(lab).values()))
+    side_by_side([lab.job.keep("weights", lambda: weights_figure(film)), gradient])
+    side_by_side([lab.job.keep("updates", lambda: _update_figure(film)), *stuck])
     st.caption(
+        "Sizes are root mean squares. "
         "A layer whose gradient is far below the others' barely learns. A dead unit is off for "
         "every row, and a saturated one sits on the flat of its curve: neither passes a gradient."
     )
@@ -88,9 +105,7 @@ def sharpness_view(lab: Lab[Fit[NetworkExperiment]]) -> None:
         for theta in thetas:
             TURNS.give_way()
             sharpest.append(sharpness(lab.result.objective, theta))
-        rates = [
-            plan.optimizer_at(s).lr * (plan.schedule(s) if plan.schedule else 1) for s in steps
-        ]
+        rates = [plan.rate_at(step) for step in steps]
         curves = [
             Curve("Largest eigenvalue", steps, np.array(sharpest), BLUE),
             Curve("2 ÷ rate", steps, 2 / np.maximum(rates, 1e-30), RED),
