@@ -12,7 +12,7 @@ from gd.models.losses import Loss
 from gd.models.modules import Context
 from gd.models.network import Network
 from gd.models.shortcuts import as_array, workspace_holding
-from gd.models.trained import TrainedNetwork
+from gd.models.trained import TrainedNetwork, as_one_batch
 from gd.objectives.objective import Batch, Block, Objective
 
 WATCHED_ROWS = 2000  # mini-batch runs on more rows than this report the loss of a fixed sample
@@ -46,7 +46,10 @@ class Supervised(Objective):
         batch = batch or self.full_batch()
         if batch.draw and (self.random_loss or self.network.mixes_rows):
             return self.evaluate(theta, batch)[0]
-        outputs = TrainedNetwork.on(batch.x, self.network, theta).outputs(batch.x)
+        if self.network.mixes_rows:
+            outputs, _ = as_one_batch(self.network, theta, batch.x)
+        else:
+            outputs = self.outputs(theta, batch.x)
         return self._mean_loss(outputs, batch) + self.penalty(theta)
 
     def gradient(self, theta: Array, batch: Batch | None = None) -> Array:
@@ -82,8 +85,10 @@ class Supervised(Objective):
 
     def trained(self, theta: Array) -> TrainedNetwork:
         """The network as it predicts: no dropout, and the training rows' means and variances."""
-        rows = self.watched if self.network.mixes_rows else self.data
-        return TrainedNetwork.on(rows.x, self.network, theta)
+        if not self.network.mixes_rows:
+            return TrainedNetwork(self.network, theta, {})
+        _, statistics = as_one_batch(self.network, theta, self.watched.x)
+        return TrainedNetwork(self.network, theta, statistics)
 
     def outputs(self, theta: Array, x: Array) -> Array:
         """The network's outputs (..., outputs, rows)."""

@@ -1,6 +1,6 @@
 """A network with its parameters: all that a prediction needs, and its form as plain data."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -8,9 +8,10 @@ import numpy as np
 
 from gd.arrays import Array
 from gd.models.backpropagation import forward
-from gd.models.modules import ACTIVATIONS, Activation, Context, Statistics
+from gd.models.modules import ACTIVATIONS, Activation, Context, Module, Own, Statistics
 from gd.models.network import Network
 from gd.models.normalisation import NORMALISATIONS, BatchNorm
+from gd.models.residual import Fork, Join
 from gd.models.shortcuts import workspace_holding
 
 CHUNK = 1 << 18  # numbers in a layer at once: enough for BLAS, and few enough to stay in cache
@@ -24,47 +25,24 @@ class TrainedNetwork:
     theta: Array
     statistics: Statistics  # fixed, so that no row's answer depends on another row
 
-    @classmethod
-    def on(cls, x: Array, network: Network, theta: Array) -> Self:
-        """With each batch normalisation's mean and variance measured on these rows."""
-        if not network.mixes_rows:
-            return cls(network, theta, {})
-        runs, measured = theta.reshape(-1, network.size), []
-        at_once = max(CHUNK // (max(network.sizes) * len(x)), 1)
-        for first in range(0, len(runs), at_once):
-            context, value = Context(), x.T
-            parameters = network.parameters(runs[first : first + at_once])
-            for module, own in zip(network.modules, parameters, strict=True):
-                value = module.forward(value, own, context)
-            measured.append(context.statistics)
-        statistics = {}
-        for norm in measured[0]:
-            both = np.concatenate([part[norm] for part in measured], axis=1)
-            mean, variance = both.reshape(2, *theta.shape[:-1], -1, 1)
-            statistics[norm] = mean, variance
-        return cls(network, theta, statistics)
-
     def outputs(self, x: Array) -> Array:
         """The outputs (..., outputs, rows)."""
-        parts = [values[-1] for values in self._passes(x)]
+        ready, context = _ready(self.network, self.theta), Context(statistics=self.statistics)
+        parts = [_last_value(*ready, part, context) for part in self._in_parts(x)]
         return parts[0] if len(parts) == 1 else np.concatenate(parts, axis=-1)
 
     def layer_outputs(self, x: Array) -> list[Array]:
         """What each layer hands on, (..., units, rows); the last is the network's outputs."""
-        parts = [[v[layer.output] for layer in self.network.layers] for v in self._passes(x)]
+        ready, context = _ready(self.network, self.theta), Context(statistics=self.statistics)
+        passes = (forward(*ready, part, context) for part in self._in_parts(x))
+        parts = [[values[layer.output] for layer in self.network.layers] for values in passes]
         return [np.concatenate(layer, axis=-1) for layer in zip(*parts, strict=True)]
 
-    def _passes(self, x: Array) -> Iterator[list[Array]]:
-        """A few rows at a time, to bound memory."""
-        network, context = self.network, Context(statistics=self.statistics)
-        if self.theta.ndim == 1:
-            space = workspace_holding(self.theta, network)
-            modules, parameters = space.modules, space.parameters
-        else:  # a stack of frames is too large to keep room for
-            modules, parameters = network.modules, network.parameters(self.theta)
-        rows = max(CHUNK // (max(network.sizes) * (self.theta.size // network.size)), 64)
-        for first in range(0, len(x) or 1, rows):
-            yield forward(modules, parameters, x[first : first + rows].T, context)
+    def _in_parts(self, x: Array) -> list[Array]:
+        """As columns, a few at a time to bound memory."""
+        runs = self.theta.size // self.network.size
+        rows = max(CHUNK // (max(self.network.sizes) * runs), 64)
+        return [x[first : first + rows].T for first in range(0, len(x) or 1, rows)]
 
     def arrays(self) -> dict[str, Array]:
         """One run's W1, b1, …, and with normalisation gamma1, beta1, mean1, variance1, …"""
@@ -127,6 +105,40 @@ class TrainedNetwork:
                 raise ValueError(f"The saved network's variance{depth} cannot be negative.")
             statistics[norm] = mean[:, None], variance[:, None]
         return cls(network, np.concatenate(parts, axis=None), statistics)
+
+
+def as_one_batch(network: Network, theta: Array, x: Array) -> tuple[Array, Statistics]:
+    """The outputs when these rows are batch-normalised together, and the statistics of that."""
+    runs, outputs, measured = theta.reshape(-1, network.size), [], []
+    at_once = max(CHUNK // (max(network.sizes) * len(x)), 1)
+    for first in range(0, len(runs), at_once):
+        parameters, context = network.parameters(runs[first : first + at_once]), Context()
+        outputs.append(_last_value(network.modules, parameters, x.T, context))
+        measured.append(context.statistics)
+
+    def joined(parts: list[Array]) -> Array:
+        return np.concatenate(parts).reshape(theta.shape[:-1] + parts[0].shape[1:])
+
+    return joined(outputs), {
+        norm: (joined([m[norm][0] for m in measured]), joined([m[norm][1] for m in measured]))
+        for norm in measured[0]
+    }
+
+
+def _ready(network: Network, theta: Array) -> tuple[list[Module], list[Own]]:
+    if theta.ndim > 1:  # a stack of frames is too large to keep room for
+        return network.modules, network.parameters(theta)
+    space = workspace_holding(theta, network)
+    return space.modules, space.parameters
+
+
+def _last_value(modules: list[Module], parameters: list[Own], x: Array, context: Context) -> Array:
+    """A forward pass that keeps nothing for a backward one."""
+    for module, own in zip(modules, parameters, strict=True):
+        x = module.forward(x, own, context)
+        if context.notes and not isinstance(module, Fork):
+            context.notes.pop(module.fork if isinstance(module, Join) else module, None)
+    return x
 
 
 def _batch_norms(network: Network) -> list[BatchNorm]:

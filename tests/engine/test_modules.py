@@ -115,6 +115,12 @@ def test_sweeps_replay_and_changes(case, batch_size):
     assert np.array_equal(last.theta + last.move, changed.theta)
 
 
+@pytest.mark.parametrize("help_", [{"normalisation": "batch"}, {"residual": True}])
+def test_ten_sigmoid_layers_learn_the_digits_at_the_automatic_rate(help_):
+    deep = gd.NetworkExperiment(dataset="digits", hidden=[32] * 10, activation="sigmoid", **help_)
+    assert deep.prepare(for_playback=False).finish().validation_accuracy >= 0.9
+
+
 def test_batch_normalisation_learns_from_one_row_at_a_time():
     rows = gd.NetworkExperiment(size=100).prepare().objective.data
     network = Network([2, 8, 8, 1], ACTIVATIONS["tanh"], normalisation="batch")
