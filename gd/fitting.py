@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from gd.experiments import Fit, NetworkExperiment, RegressionExperiment
-from gd.optimizers import OPTIMIZERS, Optimizer
+from gd.optimizers import Optimizer
 from gd.tables import as_table, read_table
 from gd.tables.frames import Frame
 
@@ -42,7 +42,9 @@ def fit(
         raise ValueError(f"model must be 'linear', 'logistic' or 'mlp', not {model!r}.")
     if (task := TASK_OF[model]) and settings.get("task") not in (None, task):
         raise ValueError(f"A {model} model does {task}; it cannot take task={settings['task']!r}.")
-    table = read_table(table) if isinstance(table, str | PathLike) else as_table(table)
+    table = as_table(
+        read_table(table, limited=False) if isinstance(table, str | PathLike) else table
+    )
     if isinstance(features, str | int) or _is_column(features, table):
         features = [features]
     if np.ndim(target) and not _is_column(target, table):
@@ -61,7 +63,7 @@ def fit(
         "features": None if features is None else [str(name) for name in features],
         "task": task,
         "validation": 0.0,
-        "optimizer": _key_of(given) if given else optimizer,
+        "optimizer": None if given else optimizer,
     }
     experiment = kind.of(**basics | {key: v for key, v in settings.items() if v is not None})
     result = experiment.prepare(table, given, for_playback=False)
@@ -71,17 +73,6 @@ def fit(
 def _is_column(name: Any, table: pd.DataFrame) -> bool:
     """Under a header of several rows, a column's name is a tuple."""
     return isinstance(name, tuple) and str(name) in map(str, table.columns)
-
-
-def _key_of(optimizer: Optimizer) -> str | None:
-    """The name in links of the nearest optimizer: SGD goes by three."""
-
-    def differences(key: str) -> int:
-        listed = vars(OPTIMIZERS[key].optimizer)
-        return sum(bool(value) != bool(listed[name]) for name, value in vars(optimizer).items())
-
-    alike = [key for key, entry in OPTIMIZERS.items() if type(entry.optimizer) is type(optimizer)]
-    return min(alike, key=differences, default=None)
 
 
 def _with_target(table: pd.DataFrame, values: Any) -> tuple[pd.DataFrame, str]:

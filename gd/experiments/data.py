@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Self
-from urllib.parse import parse_qsl
 
 import numpy as np
 import pandas as pd
@@ -24,12 +23,11 @@ from gd.experiments.source import Source
 from gd.kinds import Choice, DoesNotApply, Flag, Number, SettingError, Several, Text
 from gd.models.network import Network
 from gd.optimizers import OPTIMIZERS
-from gd.tables import MAX_ROWS, Encoded, as_table
+from gd.tables import MAX_ROWS, Encoded, ReadingOptions, as_table
 from gd.training.batches import steps_per_epoch
 from gd.training.plan import frame_steps
 
 FRAME_BYTES = 16_000_000  # large networks keep fewer frames
-READING_OPTIONS = ("sheet", "separator", "decimal", "header", "day_first")
 
 DATASET = Choice({key: data.label for key, data in DATASETS.items()} | {"upload": "Your own data"})
 GENERATED = {"dataset": [key for key, data in DATASETS.items() if data.noise is not None]}
@@ -56,7 +54,7 @@ class DataExperiment(Experiment[Result_co]):
         "", Text(64), "Digest", "Tells whether an upload is the same file.", of_table=True
     )
     reading: str = setting(
-        "", Text(1000), "Reading", "How doubts about the file were settled.", of_table=True
+        "", Text(1000), "Reading", "What you decided about how the file is read.", of_table=True
     )
     target: str | Automatic = setting(
         None, Text(), "Target", "The column to predict.", per=("dataset",), of_table=True
@@ -114,9 +112,7 @@ class DataExperiment(Experiment[Result_co]):
 
     def reading_options(self) -> dict[str, Any]:
         """The arguments for `read_table` that `reading` spells."""
-        words = {key: word for key, word in parse_qsl(self.reading) if key in READING_OPTIONS}
-        flags = {key: words[key] == "True" for key in ("header", "day_first") if key in words}
-        return words | flags
+        return ReadingOptions.from_text(self.reading).given()
 
     def with_data(self, table: Table) -> tuple[Self, Source, Encoded]:
         """These settings with every choice about the data made, the table, and its encoded rows."""
@@ -173,12 +169,6 @@ class DataExperiment(Experiment[Result_co]):
         """The number of steps, once it is known to lie within the limits."""
         per_epoch = steps_per_epoch(rows, self.batch_size)
         most = int(min(MAX_WORK / self.step_cost(network, rows), MAX_STEPS) / per_epoch)
-        largest_batch = int(MAX_BATCH_VALUES / sum(network.sizes))
-        if min(self.batch_size or rows, rows) > largest_batch:
-            raise SettingError(
-                "batch_size",
-                f"One step would not fit in memory. Reduce the batch size to {largest_batch:,}.",
-            )
         if self.epochs > most:
             advice = f"Reduce the epochs to {most:,}, or use" if most else "Use"
             raise SettingError(

@@ -1,6 +1,8 @@
 """What a student takes home: tables, weights and a script."""
 
+import csv
 import json
+import re
 
 import pandas as pd
 
@@ -10,20 +12,23 @@ from gd.experiments.fit import Fit
 from gd.experiments.race import Race
 from gd.models.linear import LinearModel
 
-FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
+# Where a spreadsheet may see a cell begin, whichever separator it expects, and then a formula.
+FORMULA = re.compile(r"""(^|[;,\t\r\n])(?=[\s"]*[=+\-@＝＋－＠])""")
+NUMBER = re.compile(r"[-+]?[\d.,]+(e[-+]?\d+)? ?%?", re.IGNORECASE)
 ABOUT_THE_FILE = ("file", "digest", "reading")
 
 
 def to_csv(table: pd.DataFrame) -> bytes:
-    """CSV in which text stays text: a cell that a spreadsheet would run gets an apostrophe."""
+    """CSV in which text stays text: whatever a spreadsheet would run gets an apostrophe."""
 
     def as_text(cell: object) -> object:
-        is_risky = isinstance(cell, str) and cell.lstrip(" ").startswith(FORMULA_STARTS)
-        return f"'{cell}" if is_risky else cell
+        is_text = isinstance(cell, str) and not NUMBER.fullmatch(cell)
+        return FORMULA.sub(r"\1'", str(cell)) if is_text else cell
 
     words = table.select_dtypes(exclude=["number", "bool"])
     safe = table.assign(**{name: words[name].map(as_text) for name in words.columns})
-    return safe.rename(columns=as_text).to_csv(index=False).encode("utf-8-sig")
+    text = safe.rename(columns=as_text).to_csv(index=False, quoting=csv.QUOTE_NONNUMERIC)
+    return text.encode("utf-8-sig")
 
 
 def weights_json(result: Fit | Race) -> str:

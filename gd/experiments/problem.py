@@ -1,7 +1,7 @@
 """Encoded rows made ready for a model: split, scaled and, for classes, one-hot."""
 
-from collections.abc import Iterator
 from functools import cached_property
+from typing import Literal
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from gd.kinds import Number, require
 from gd.models.accuracy import chosen_classes
 from gd.objectives.objective import Batch
 from gd.tables import Encoded
-from gd.tables.encoded import NOT_IN_TABLE, blocks
+from gd.tables.encoded import NOT_IN_TABLE
 from gd.tables.scaling import Features, Scaler, Term
 
 
@@ -39,7 +39,7 @@ class Problem:
         columns = encoded.encoding.names
         self.names = [term.name(columns) for term in terms] if terms else list(columns)
         self.outputs = len(self.classes) if self.classes and len(self.classes) > 2 else 1
-        self.target = Scaler.learn([encoded.y[self.trained, None]], scaling and not self.classes)
+        self.target = Scaler.learn(encoded.y[self.trained, None], scaling and not self.classes)
 
     @property
     def nbytes(self) -> int:
@@ -47,38 +47,51 @@ class Problem:
         cells = len(self.held_out) * (len(self.names) + self.outputs)
         return cells * np.dtype(self.dtype).itemsize + 40 * len(self.held_out)
 
-    @cached_property
+    @property
     def features(self) -> Features:
-        return Features.learn(
-            lambda: (x for _, x in self._blocks(self.trained)),
-            self.terms,
-            self._scaling,
-            self._centre_first,
-        )
+        return self._made[0]
 
-    @cached_property
+    @property
     def training(self) -> Batch:
-        return self._batch(self.trained)
+        return self._made[1]
+
+    @property
+    def validation(self) -> Batch | None:
+        return self._made[2] if len(self._made[2].x) else None
 
     @cached_property
-    def validation(self) -> Batch | None:
-        return self._batch(np.flatnonzero(self.held_out)) if self.held_out.any() else None
+    def _made(self) -> tuple[Features, Batch, Batch]:
+        """A column at a time, so that the scaled rows are the only full copy of the table."""
+        sets = self.trained, np.flatnonzero(self.held_out)
+        trained = self.trained if len(sets[1]) else slice(None)
+        columns, before = self.encoded.columns(), None
+        if self.terms:
+            raw = self.encoded.take(np.arange(len(self.held_out)))
+            # Raw powers of a column far from zero are nearly the same curve, so centre it first.
+            if self._scaling and self._centre_first:
+                before = Scaler.learn(raw[trained])
+                raw = before.apply(raw)
+            columns = (term.values(raw) for term in self.terms)
 
-    def _blocks(self, rows: Array) -> Iterator[tuple[slice, Array]]:
-        for block in blocks(len(rows), max(len(self.names), self.encoded.width)):
-            yield block, self.encoded.take(rows[block])
-
-    def _batch(self, rows: Array) -> Batch:
-        x: Array = np.empty((len(rows), len(self.names)), self.dtype)
-        y: Array = np.zeros((len(rows), self.outputs), self.dtype)
+        # A network picks rows for its batches. A regression sweeps whole columns.
+        order: Literal["C", "F"] = "C" if self.dtype is np.float32 else "F"
+        inputs: list[Array] = [
+            np.empty((len(rows), len(self.names)), self.dtype, order) for rows in sets
+        ]
+        scalers = []
         with np.errstate(over="ignore"):
-            for block, raw in self._blocks(rows):
-                x[block] = self.features(raw)
-            if self.outputs > 1:
-                y[np.arange(len(rows)), self.encoded.y[rows]] = 1
-            else:
-                y[...] = self.target.apply(self.encoded.y[rows, None])
-        return Batch(x, y)
+            for place, column in enumerate(columns):
+                scalers.append(Scaler.learn(column[trained, None], self._scaling))
+                for x, rows in zip(inputs, (trained, sets[1]), strict=True):
+                    x[:, place] = scalers[-1].apply(column[rows])
+            training, validation = map(Batch, inputs, map(self._targets, sets))
+        after = Scaler(*np.concatenate(scalers, axis=1))
+        return Features(self.terms, before, after), training, validation
+
+    def _targets(self, rows: Array) -> Array:
+        y = self.encoded.y[rows, None]
+        wanted = y == np.arange(self.outputs) if self.outputs > 1 else self.target.apply(y)
+        return wanted.astype(self.dtype, copy=False)
 
     def inputs(self, x: Array) -> Array:
         return self.features(x).astype(self.dtype, copy=False)

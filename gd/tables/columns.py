@@ -50,7 +50,7 @@ class Column:
     @cached_property
     def _reach(self) -> tuple[float, float]:
         """The same, but NaN if any is missing: one look tells of gaps, infinities and constants."""
-        numbers = np.ascontiguousarray(self.values)
+        numbers = np.ascontiguousarray(self.values.to_numpy())
         return (float(numbers.min()), float(numbers.max())) if len(numbers) else (np.nan, np.nan)
 
     def within(self, rows: np.ndarray) -> "Column":

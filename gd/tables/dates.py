@@ -22,6 +22,7 @@ _TIME = (
 _EITHER_ORDER = [
     rf"(?P<day>\d\d?)[-/](?P<month>\d\d?)[-/]{_YEAR}{_TIME}",
 ]
+_MONTH_AND_SHORT_YEAR = rf"{_NAME}(?:[-/]| ?['’])(?P<year>\d\d)"
 # Patterns for lower-case text. With points, the day comes first wherever they are used.
 DATE_PATTERNS = [
     rf"(?P<year>\d{{4}})[-/.年](?P<month>\d\d?)[-/.月](?P<day>\d\d?)日?{_TIME}",
@@ -33,6 +34,7 @@ DATE_PATTERNS = [
     r"(?P<year>(?:19|20)\d\d)[-/](?P<month>\d\d)",
     r"(?P<month>\d\d?)[-/](?P<year>(?:19|20)\d\d)",
     rf"{_NAME},?[-/ ](?P<year>\d{{4}})",
+    _MONTH_AND_SHORT_YEAR,
 ]
 
 
@@ -49,6 +51,12 @@ def read_dates(cells: pa.Array) -> Readings[bool]:
         if not fits.any():
             continue
         parts = pa.Table.from_struct_array(found.filter(fits)).to_pandas()
+        # Jan-24, Feb-24 are months. Jan-24, Jan-25 are more likely days, of a year not given.
+        if (
+            pattern == _MONTH_AND_SHORT_YEAR
+            and parts["month"].eq(parts["month"].shift()).mean() > 0.5
+        ):
+            continue
         day_first[unread[fits]] = month_first[unread[fits]] = _assemble(parts)
         if pattern in _EITHER_ORDER:
             swapped = parts.rename(columns={"day": "month", "month": "day"})

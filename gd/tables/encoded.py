@@ -21,7 +21,7 @@ _MOST_TERMS = 5_000  # products multiply so fast that even Python needs a limit
 
 
 def blocks(rows: int, width: int) -> Iterator[slice]:
-    size = max(BLOCK_CELLS // width, 256)
+    size = max(BLOCK_CELLS // width, 2000)
     return (slice(start, start + size) for start in range(0, rows or 1, size))
 
 
@@ -112,6 +112,18 @@ class Encoded:
             x[are_added] = self.added[which[are_added] - len(self.y)]
         return x
 
+    def columns(self) -> Iterator[np.ndarray]:
+        """The columns of x, one after another."""
+        if self.added is not None:
+            yield from self.x.T
+            return
+        rows = _as_slice(self.rows)
+        for part, numbers in zip(self.encoding.parts, self._arrays, strict=True):
+            numbers = np.ascontiguousarray(numbers[rows], float)
+            yield from (1.0 * (numbers == level) for level in range(1, len(part.levels)))
+            if not part.levels:
+                yield numbers
+
     def with_rows(self, x: np.ndarray, y: np.ndarray) -> "Encoded":
         """The table's rows, followed by these."""
         rows = np.append(self.rows, np.full(len(y), NOT_IN_TABLE))
@@ -128,14 +140,7 @@ class Encoded:
 
     def polynomial(self, degree: int) -> tuple[Term, ...]:
         """Every product of up to `degree` columns of x."""
-        yes_or_no = [
-            bool(part.levels) or np.isin(column[self.rows[self.rows != NOT_IN_TABLE]], (0, 1)).all()
-            for part, column in zip(self.encoding.parts, self._arrays, strict=True)
-        ]
-        widths = [part.width for part in self.encoding.parts]
-        are_flags = np.repeat(np.array(yes_or_no), widths)
-        if self.added is not None:
-            are_flags &= np.isin(self.added, (0, 1)).all(axis=0)
+        are_flags = np.array([np.isin(column, (0, 1)).all() for column in self.columns()])
         return polynomial_terms(are_flags, degree, MAX_FEATURES if self.limited else _MOST_TERMS)
 
 

@@ -42,7 +42,7 @@ class Feature:
         dropped = {as_text(level) for level in column.values.dropna().unique()} - levels
         return cls(name, column.style, levels=tuple(ordered), dropped=frozenset(dropped))
 
-    @property
+    @cached_property
     def width(self) -> int:
         return max(len(self.levels) - 1, 1)
 

@@ -1,6 +1,7 @@
 """Any DataFrame, however it was built, as columns of four plain kinds."""
 
 import difflib
+import math
 import re
 from collections.abc import Hashable, Mapping
 from dataclasses import replace
@@ -76,17 +77,18 @@ class Frame:
         if not isinstance(table, pd.DataFrame):
             raise ValueError(f"Expected a pandas DataFrame, not {type(table).__name__}.")
         self.names = unique_names([str(name) for name in table.columns])
-        self._places = {name: place for place, name in enumerate(self.names)}
         self._attrs = table.attrs
         self._is_in_order = table.index.equals(pd.RangeIndex(len(table)))
-        self._table = table.reset_index(drop=True)
-        self._table.attrs = {}  # or pandas would copy them for every column
+        table = table.reset_index(drop=True)
+        table.attrs = {}  # or pandas would copy them for every column
+        self._originals = dict(zip(self.names, (values for _, values in table.items()), strict=True))
+        self._rows = len(table)
         self._columns: dict[str, Column] = {}
 
     def find(self, wanted: Hashable) -> str:
         """The name of a column, or an error that suggests the closest one."""
         name = str(wanted)
-        if name in self._places:
+        if name in self._originals:
             return name
         by_spelling = {known.strip().casefold(): known for known in self.names}
         close = difflib.get_close_matches(name.strip().casefold(), by_spelling, n=1)
@@ -96,13 +98,13 @@ class Frame:
         raise ValueError(f"The table has no column {quoted(name)}. {hint}")
 
     def original(self, name: str) -> pd.Series:
-        return self._table.iloc[:, self._places[name]]
+        return self._originals[name]
 
     @cached_property
     def lines(self) -> np.ndarray | None:
         """Each row's line in its file, if the table is still as `read_table` gave it."""
         lines = np.array(unspell(self._attrs.get("lines", "")), int)
-        return lines if self._is_in_order and 0 < len(lines) == len(self._table) else None
+        return lines if self._is_in_order and 0 < len(lines) == self._rows else None
 
     def places(self, positions: np.ndarray) -> str:
         """Where these rows are, as in 'lines 3 and 7'."""
@@ -125,7 +127,8 @@ class Frame:
         return self._columns[name]
 
     def _plain(self, name: str, style: Style) -> Column:
-        values = self.original(name).infer_objects()
+        values = self.original(name)
+        values = values.infer_objects() if values.dtype == object else values
         column = Column(values, strays=self._attrs.get("strays", {}).get(name, ""))
         dtype = values.dtype
         if types.is_complex_dtype(dtype):
@@ -144,7 +147,7 @@ class Frame:
         if is_number(values) and not isinstance(values.dtype, np.dtype):
             values = pd.Series(values.to_numpy(np.float64, na_value=np.nan))
         column = replace(column, values=values)
-        if is_number(values) and np.isinf(column.extent).any():
+        if is_number(values) and math.inf in map(abs, column.extent):
             note = f"Infinite values in {quoted(name)} count as missing."
             finite = values.where(~np.isinf(values))
             return replace(column, values=finite, notes=(*column.notes, note))

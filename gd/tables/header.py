@@ -1,9 +1,9 @@
 """Where a table starts, and whether its first row names the columns."""
 
 import re
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 
-from .kinds import CellKind, Profile, kind_of
+from .kinds import VALUES, CellKind, Profile, kind_of
 from .limits import MARGIN_ROWS
 from .messages import AmbiguousTable, quoted
 from .rows import Rows
@@ -125,6 +125,21 @@ def _are_numbers_names(first: list[str], below: Profile) -> bool | None:
             return True if len(numbers) > 2 else None
         return None if len(numbers) > 3 else False
     return False
+
+
+def stacked(upper: list[str], lower: list[str]) -> list[str] | None:
+    """The names under a header of two rows, or None if one of the rows is something else.
+
+    >>> stacked(["Name", "Marks", ""], ["", "Maths", "Art"])
+    ['Name', 'Maths', 'Art']
+    """
+    pairs = list(zip_longest(upper, lower, fillvalue=""))
+    is_title = sum(map(bool, upper)) < 2 or upper[0].endswith(":") or _CAPTION.fullmatch(upper[0])
+    if is_title or any(kind_of(above) in VALUES for above, below in pairs if not below):
+        return None
+    if not any(below and not above for above, below in pairs) and len(set(upper)) == len(upper):
+        return None  # the upper row names every column by itself
+    return [below or above for above, below in pairs]
 
 
 def unique_names(names: list[str]) -> list[str]:

@@ -9,9 +9,10 @@ from itertools import zip_longest
 from .dates import DATE_PATTERNS
 from .numbers import CURRENCY, DIGITS
 
+UNCALCULATED = "#uncalculated!"  # stands for a formula that has no stored value
 MISSING = frozenset(
     {"", "?", "na", "n/a", "n.a.", "nan", "nat", "null", "<na>", "\\n"}
-    | {"#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"}
+    | {"#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!", UNCALCULATED}
 )
 # Among labels these can be meant ("none", "mild", "severe"); among numbers they cannot.
 PLACEHOLDERS = frozenset({"-", "--", "---", "–", "—", ".", "..", "none", "nil", "missing"})

@@ -1,63 +1,172 @@
-"""From rows of cells to named columns, with a note on every row that is left out."""
+"""From rows of cells to named columns, with the reason for every line that is left out."""
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from .header import find_start, has_header, is_misfit_header, unique_names
-from .kinds import CellKind, Profile, kind_of
+from .blocks import choose_block, find_blocks
+from .header import find_start, has_header, is_misfit_header, stacked, unique_names
+from .kinds import VALUES, CellKind, Profile, kind_of
 from .labels import tidy
-from .limits import check_shape
-from .margins import find_comments, find_end, find_subtotals, is_units, uncommented, without_rules
+from .limits import Limits
+from .margins import find_comments, find_end, find_rules, find_subtotals, is_units, uncommented
 from .messages import counted, listed, quoted
+from .options import ReadingOptions
 from .rows import Rows, matches
+from .separators import ONE_COLUMN, SPACES, WIDE_SPACES
+from .summaries import find_summaries
 
 _SAMPLE_ROWS = 40
+_MOST_QUOTED = 100  # skipped lines of one kind whose text is kept
 
 
 class NoTable(ValueError):
     """There is too little here to be a table. In a workbook, the next sheet may have one."""
 
 
-@dataclass(frozen=True)
-class Layout:
-    columns: dict[str, pa.Array]
+class Skipped(NamedTuple):
+    reason: str  # completes "3 lines …"
     lines: np.ndarray
-    notes: list[str]
+    texts: list[str]  # of the first few
+
+    def __str__(self) -> str:
+        return (
+            f"Skipped {counted(len(self.lines), 'line')} {self.reason} "
+            f"(line {self.lines[0]}: {quoted(self.texts[0])})."
+        )
 
 
-def lay_out(rows: Rows, header: bool | None, blanks_show: bool = True) -> Layout:
-    """Find the table. Without `blanks_show`, as between spaces, an empty cell leaves no trace."""
-    rows = without_rules(rows)
-    if not len(rows):
+@dataclass
+class Layout:
+    columns: dict[str, pa.Array] = field(default_factory=dict)
+    lines: np.ndarray = field(default_factory=lambda: np.array([], int))
+    header_line: int | None = None
+    blocks: int = 1  # how many tables stand side by side
+    skipped: list[Skipped] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+
+class _Sorter:
+    """Sets lines aside, each for a reason, and then lets the user have the last word."""
+
+    def __init__(self, rows: Rows) -> None:
+        self.rows = rows
+        self.reasons: dict[str, np.ndarray] = {}
+        self.header_line: int | None = None
+
+    def drop(self, rows: Rows, unwanted: np.ndarray, reason: str) -> Rows:
+        self.reasons[reason] = np.append(rows.lines[unwanted], self.reasons.get(reason, []))
+        return rows.select(~unwanted)
+
+    def drop_from(self, rows: Rows, end: int, reason: str) -> Rows:
+        return self.drop(rows, np.arange(len(rows)) >= end, reason)
+
+    def overruled(self, body: Rows, options: ReadingOptions) -> Rows:
+        lines = self.rows.lines
+        body = self.rows.select(
+            np.isin(lines, body.lines)
+            | (np.isin(lines, options.keep) & (lines != self.header_line))
+        )
+        return self.drop(body, np.isin(body.lines, options.skip), "by your choice")
+
+    def skipped(self, body: Rows) -> list[Skipped]:
+        found, told = [], np.isin(self.rows.lines, body.lines)
+        for reason, lines in reversed(self.reasons.items()):  # the last reason is the one that held
+            which = np.isin(self.rows.lines, lines) & ~told
+            if len(rows := self.rows.select(which)):
+                texts = [rows.text(index)[:200] for index in range(min(len(rows), _MOST_QUOTED))]
+                found.append(Skipped(reason, rows.lines, texts))
+                told |= which
+        return sorted(found, key=lambda group: group.lines[0])
+
+
+def lay_out(
+    rows: Rows, options: ReadingOptions, separator: str | None, limits: Limits, fewest: int = 2
+) -> Layout:
+    """Find the table. A workbook has no separator."""
+    if not len(rows) or find_rules(rows).all():
         raise NoTable("The file is empty: it holds no cells.")
-    check_shape(1, int(rows.extents.max()))
-    notes: list[str] = []
-    names, body = _split_header(rows, header, blanks_show, notes)
+    limits.check_shape(1, int(rows.extents.max()))
+    if separator and not (options.separator or options.header_line) and _is_prose(rows, separator):
+        raise NoTable("The file is not a table: its lines read as sentences, not as rows of cells.")
+    blanks_show = separator not in (SPACES, WIDE_SPACES)  # between spaces, a gap leaves no trace
+    sorter, notes = _Sorter(rows), list[str]()
+    names, body = _split_header(sorter, options, blanks_show)
+    blocks = find_blocks(names, body)
+    if chosen := choose_block(blocks, options.block):
+        notes.append(
+            f"{len(blocks)} tables stand side by side; read number {blocks.index(chosen) + 1}."
+        )
+        sorter = _Sorter(rows.crop(chosen.columns))
+        names, body = _split_header(sorter, options, blanks_show)
+    if not names:
+        notes.append("There is no header, so the columns are named col1, col2 and so on.")
 
-    if names and len(body):
-        body = _drop(body, _repeats_of(names, body), "repeating the header", notes)
-    if len(body) > 2:
-        profile = _profile(body)
-        if names and is_units(body.row(0), profile):
-            body = _drop(body, np.arange(len(body)) == 0, "of units below the header", notes)
-        body = _drop(body, np.arange(len(body)) >= find_end(body, profile), "below the data", notes)
-        body = _drop(body, find_subtotals(body), "of subtotals", notes)
+    names, body = _without_margins(sorter, names, body)
+    body = sorter.overruled(body, options)
     if not len(body):
         raise NoTable("The file has a header but no rows of data below it.")
-
     if names and _has_row_names(names, body):
         names = ["", *names]
         notes.append("The header is one name short, so the first column is read as row names.")
     counts = np.bincount(body.widths)
     width = len(names) or int(np.flatnonzero(counts == counts.max())[-1])
-    body = _check_widths(body, names, width, blanks_show, notes)
-    if len(body) < 2:
+    short = _short_rows(body, names, width, blanks_show)
+    if not blanks_show:
+        unsure = short & ~np.isin(body.lines, options.keep)
+        body = sorter.drop(body, unsure, "with a cell missing at an unknown place")
+    elif short.any():
+        notes.append(
+            f"Cells are lacking in {counted(int(short.sum()), 'row')} (line "
+            f"{listed(body.lines[short], most=3)}); the last columns count as missing there."
+        )
+    if len(body) < fewest:
         raise NoTable("The table has a single row of data; at least two are needed.")
-    check_shape(len(body), min(width, int(body.extents.max())))
-    return Layout(_named_columns(body, names, width), body.lines, notes)
+    limits.check_shape(len(body), min(width, int(body.extents.max())))
+    columns, skipped = _named_columns(body, names, width), sorter.skipped(body)
+    return Layout(columns, body.lines, sorter.header_line, len(blocks) or 1, skipped, notes)
+
+
+def _is_prose(rows: Rows, separator: str) -> bool:
+    """No column holds values, and the lines are ragged or end as sentences do."""
+    profile = _profile(rows)
+    columns = profile.columns[: profile.width]
+    if len(rows) < 3 or any(
+        sum(kind_of(cell) in VALUES for cell in column) > max(1, len(column) / 2)
+        for column in columns
+    ):
+        return False
+    lines = [rows.text(index) for index in range(min(len(rows), _SAMPLE_ROWS))]
+    has_sentence = any(re.search(r"\w \w+ \w+[.!?](\s|$)|[。！？]", line) for line in lines)
+    is_ragged = np.bincount(rows.widths).max() < 0.8 * len(rows)
+    if separator in (SPACES, ONE_COLUMN):
+        return bool(has_sentence or is_ragged)
+    is_one_phrase = np.bincount(rows.extents).argmax() == 1  # as in "Dear Sam,"
+    return bool(
+        (has_sentence and is_ragged) or (is_one_phrase and any(" " in line for line in lines))
+    )
+
+
+def _without_margins(sorter: _Sorter, names: list[str], body: Rows) -> tuple[list[str], Rows]:
+    if names and len(body):
+        body = sorter.drop(body, _repeats_of(names, body), "repeating the header")
+    if len(body) > 2:
+        profile = _profile(body)
+        if names and is_units(body.row(0), profile):
+            lower = stacked(names, body.row(0))
+            reason = "of units below the header" if lower is None else "continuing the header"
+            names, body = lower or names, sorter.drop(body, np.arange(len(body)) == 0, reason)
+        body = sorter.drop_from(body, find_end(body, profile), "below the data")
+        body = sorter.drop(body, find_subtotals(body), "of subtotals")
+        end = find_summaries(body, profile)
+        if end < len(body):
+            body = sorter.drop_from(body, end, "of totals or statistics below the data")
+            body = sorter.drop_from(body, find_end(body, profile), "below the data")
+    return names, body
 
 
 def _profile(rows: Rows) -> Profile:
@@ -72,47 +181,46 @@ def _profile(rows: Rows) -> Profile:
 
 
 def _split_header(
-    rows: Rows, header: bool | None, blanks_show: bool, notes: list[str]
+    sorter: _Sorter, options: ReadingOptions, blanks_show: bool
 ) -> tuple[list[str], Rows]:
     """The names, which are empty if there is no header, and the rows below them."""
-    is_comment = find_comments(rows)
+    rows = sorter.drop(sorter.rows, find_rules(sorter.rows), "of dashes or fences")
+    is_comment, header = find_comments(rows), options.header
+    if line := options.header_line:
+        if line not in rows.lines:
+            raise ValueError(f"Line {line} is empty or past the end, so it cannot be the header.")
+        is_comment &= rows.lines != line
     table = rows.select(~is_comment)
     profile = _profile(table)
-    start = find_start(table, profile, blanks_show)
+    if line:
+        start, header = int(np.searchsorted(table.lines, line)), True
+    else:
+        start = find_start(table, profile, blanks_show)
     if header is None and blanks_show and is_misfit_header(table, start, profile):
         start, header = start - 1, True
-    table = _drop(table, np.arange(len(table)) < start, "above the table", notes)
+    upper = table.row(start - 1) if start and blanks_show and not table.after_gap[start] else []
+    table = sorter.drop(table, np.arange(len(table)) < start, "above the table")
     if header is None and len(table) == 1:
         header = not any(kind_of(cell) is CellKind.NUMBER for cell in table.row(0))
-
-    names: list[str] = []
     if header is None:
         is_named = has_header(table.row(0), table.lines[0], _profile(table))
     else:
         is_named = header
+
+    names: list[str] = []
     above = int(np.searchsorted(rows.lines, table.lines[0])) - 1
-    could_be_comment = header is not False and above >= 0 and is_comment[above]
+    could_be_comment = header is not False and not line and above >= 0 and is_comment[above]
     if could_be_comment and (not is_named or profile.is_data(table.row(0))):
         comment = uncommented(rows.row(above), profile.width)
         is_sentence = comment[0].endswith(":") or not all(comment[1:])
         if len(comment) == profile.width and profile.is_names(comment) and not is_sentence:
-            names, is_comment[above] = comment, False
-    _drop(rows, is_comment, "of comment", notes)
+            names, is_comment[above], sorter.header_line = comment, False, int(rows.lines[above])
+    sorter.drop(rows, is_comment, "of comment")
     if is_named and not names:
-        return table.row(0), table.select(slice(1, None))
-    if not names:
-        notes.append("There is no header, so the columns are named col1, col2 and so on.")
+        sorter.header_line, names = int(table.lines[0]), table.row(0)
+        names = uncommented(names, profile.width) if line else names
+        return stacked(upper, names) or names, table.select(slice(1, None))
     return names, table
-
-
-def _drop(rows: Rows, unwanted: np.ndarray, reason: str, notes: list[str]) -> Rows:
-    if unwanted.any():
-        first = int(unwanted.argmax())
-        notes.append(
-            f"Skipped {counted(int(unwanted.sum()), 'line')} {reason} "
-            f"(line {rows.lines[first]}: {quoted(rows.text(first))})."
-        )
-    return rows.select(~unwanted)
 
 
 def _repeats_of(names: list[str], body: Rows) -> np.ndarray:
@@ -136,31 +244,23 @@ def _has_row_names(names: list[str], body: Rows) -> bool:
     return len(first.unique()) == len(first) and kind_of(first[0].as_py()) is not CellKind.NUMBER
 
 
-def _check_widths(
-    body: Rows, names: list[str], width: int, blanks_show: bool, notes: list[str]
-) -> Rows:
+def _short_rows(body: Rows, names: list[str], width: int, blanks_show: bool) -> np.ndarray:
+    """Which rows lack cells. One that has too many is an error."""
     too_long = body.extents > width
     if too_long.any():
         index = int(too_long.argmax())
         raise ValueError(
             f"Line {body.lines[index]} has {body.extents[index]} cells, but the table has "
             f"{counted(width, 'column')}: {quoted(body.text(index))}. Put quotes around cells "
-            "that hold the separator, or choose another separator."
+            "that hold the separator, choose another separator, or skip the line."
         )
     short = body.widths < min(width, max(body.extents.max(), sum(map(bool, names))))
-    if short.any() and not blanks_show:
-        if short.all():
-            raise ValueError(
-                f"The header has {width} names, but line {body.lines[0]} has "
-                f"{counted(body.widths[0], 'cell')}. Put quotes around names that hold spaces."
-            )
-        return _drop(body, short, "with a cell missing at an unknown place", notes)
-    if short.any():
-        notes.append(
-            f"Cells are lacking in {counted(int(short.sum()), 'row')} (line "
-            f"{listed(body.lines[short], most=3)}); the last columns count as missing there."
+    if short.all() and not blanks_show:
+        raise ValueError(
+            f"The header has {width} names, but line {body.lines[0]} has "
+            f"{counted(body.widths[0], 'cell')}. Put quotes around names that hold spaces."
         )
-    return body
+    return short
 
 
 def _named_columns(body: Rows, names: list[str], width: int) -> dict[str, pa.Array]:

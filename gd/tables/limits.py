@@ -1,5 +1,8 @@
 """How large a table may be. Each limit is checked before the memory for it is taken."""
 
+import math
+from typing import NamedTuple
+
 MEGABYTE = 1024 * 1024
 
 MAX_BYTES = 50 * MEGABYTE
@@ -14,15 +17,26 @@ MAX_CLASSES = 100
 MARGIN_ROWS = 200
 
 
-def check_bytes(size: int) -> None:
-    if size > MAX_BYTES:
-        raise ValueError(f"The file is larger than the limit of {MAX_BYTES // MEGABYTE} MB.")
+class Limits(NamedTuple):
+    size: int
+    rows: float = math.inf
+    columns: float = math.inf
+    cells: float = math.inf
+
+    def check_bytes(self, size: int) -> None:
+        if size > self.size:
+            raise ValueError(f"The file is larger than the limit of {self.size // MEGABYTE:,} MB.")
+
+    def check_shape(self, rows: int, columns: int = 1, margin: int = 0) -> None:
+        if rows > self.rows + margin:
+            raise ValueError(f"The table has more rows than the limit of {self.rows:,}.")
+        if columns > self.columns:
+            raise ValueError(f"The table has {columns:,} columns; the limit is {self.columns:,}.")
+        if rows * columns > self.cells:
+            raise ValueError(
+                f"The table has {rows * columns:,} cells; the limit is {self.cells:,}."
+            )
 
 
-def check_shape(rows: int, columns: int = 1, margin: int = 0) -> None:
-    if rows > MAX_ROWS + margin:
-        raise ValueError(f"The table has more rows than the limit of {MAX_ROWS:,}.")
-    if columns > MAX_COLUMNS:
-        raise ValueError(f"The table has {columns:,} columns; the limit is {MAX_COLUMNS:,}.")
-    if rows * columns > MAX_CELLS:
-        raise ValueError(f"The table has {rows * columns:,} cells; the limit is {MAX_CELLS:,}.")
+SERVER_LIMITS = Limits(MAX_BYTES, MAX_ROWS, MAX_COLUMNS, MAX_CELLS)
+OWN_MACHINE_LIMITS = Limits(1000 * MEGABYTE)  # a file's text is one Arrow string, which has an end

@@ -1,27 +1,22 @@
-"""Rows that stand in and around a table without being data: comments, totals, footnotes."""
+"""Rows that stand in and around a table without being data: comments, units, footnotes."""
 
 import re
 
 import numpy as np
 
 from .kinds import CellKind, Profile, kind_of
-from .numbers import read_numbers
 from .rows import Rows, matches
 
 _COMMENT = r"^(#|//|%)"
-_TOTAL = re.compile(
-    r"((grand|overall) )?(totals?|totale|totaal|sum|summe|gesamt|合计|合計|итого)( .*|:)?", re.I
-)
-_SUMMARY = re.compile(r"(mean|average|avg|median|min|max|count|std|stdev|sd)[.:]?", re.I)
 _SEARCHED_ROWS = 40
 
 
-def without_rules(rows: Rows) -> Rows:
-    """Drop code fences and the lines of dashes that underline a header."""
+def find_rules(rows: Rows) -> np.ndarray:
+    """Code fences, and the lines of dashes that underline a header."""
     first = rows.column(0)
     suspects = np.flatnonzero(matches(first, r"^(```|[-=+:_ ]*$)"))[:_SEARCHED_ROWS]
     rules = [i for i in suspects if re.fullmatch(r"```\w*|[-=+:_ ]*[-=]{3}[-=+:_ ]*", rows.text(i))]
-    return rows.select(np.delete(np.arange(len(rows)), rules))
+    return np.isin(np.arange(len(rows)), rules)
 
 
 def find_comments(rows: Rows) -> np.ndarray:
@@ -62,7 +57,7 @@ def find_subtotals(body: Rows) -> np.ndarray:
 
 
 def find_end(body: Rows, profile: Profile) -> int:
-    """Where the data stops, and totals, footnotes or a second table follow."""
+    """Where the table stops, and footnotes or a second table follow."""
     end = len(body)
     for index in np.flatnonzero(body.after_gap)[:_SEARCHED_ROWS]:
         row = body.row(index)
@@ -70,21 +65,15 @@ def find_end(body: Rows, profile: Profile) -> int:
         if index > 1 and not fitting and 1 < odd <= len(set(row)):  # names differ; "err" repeats
             end = int(index)
             break
-    for index in range(end - 1, max(end - _SEARCHED_ROWS, 0), -1):
-        if _is_footnote(body, index, profile) or _is_total(body, index, profile):
-            end = index
-        elif not _SUMMARY.fullmatch(_label(body.row(index))):
-            break
+    least = max(end - _SEARCHED_ROWS, 1)
+    while end > least and _is_footnote(body, end - 1, profile):
+        end -= 1
     return end
-
-
-def _label(row: list[str]) -> str:
-    return next(filter(None, row))
 
 
 def _is_footnote(body: Rows, index: int, profile: Profile) -> bool:
     row = body.row(index)
-    label = _label(row)
+    label = next(filter(None, row))
     if kind_of(label) not in (CellKind.WORD, CellKind.QUANTITY) or not profile.value_kinds:
         return False
     fitting, odd = profile.compare(row)
@@ -94,37 +83,3 @@ def _is_footnote(body: Rows, index: int, profile: Profile) -> bool:
     is_alone = sum(map(bool, row)) == 1 and profile.width > 1
     stands_apart = body.after_gap[index] or len(row) != profile.width
     return bool(stands_apart or odd > 1 or (is_alone and (odd or re.search(r"[:*©]| .* ", label))))
-
-
-def _is_total(body: Rows, index: int, profile: Profile) -> bool:
-    row = body.row(index)
-    label = _label(row)
-    above = body.select(slice(index))
-    is_named = bool(_TOTAL.fullmatch(label) or _SUMMARY.fullmatch(label))
-    if is_named:
-        place = row.index(label)
-        if matches(above.column(place), f"^{re.escape(label)}$").any():
-            return False  # one label among others
-        if place in profile.value_kinds or re.fullmatch(r"(grand )?total:?", label, re.I):
-            return True
-    elif row[0] or index < 3:
-        return False
-    # "Average" can be a rating and "Total Recall" a film, so the numbers must bear it out.
-    checks = []
-    for place, kind in profile.value_kinds.items():
-        if kind is CellKind.NUMBER and place < len(row) and kind_of(row[place]) is CellKind.NUMBER:
-            numbers = read_numbers(body.select(slice(index + 1)).column(place))
-            checks.append(
-                _sums_up(numbers.readings.values(numbers.readings.shown or "."), is_named)
-            )
-    return any(checks) if is_named else bool(checks) and all(checks)
-
-
-def _sums_up(values: np.ndarray, is_named: bool) -> bool:
-    above, last = values[:-1][np.isfinite(values[:-1])], values[-1]
-    if len(above) < 2 or above.min() == above.max() or last == 0:
-        return False
-    with np.errstate(over="ignore"):
-        if is_named:
-            return bool(np.isclose(last, [above.sum(), above.mean()], rtol=2e-3, atol=0).any())
-        return bool(np.isclose(last, above.sum(), rtol=1e-6, atol=0) and last > above.max())

@@ -11,7 +11,7 @@ from .encoded import Encoded, Encoding
 from .features import Feature
 from .frames import Frame, is_number
 from .guess import choose_features
-from .limits import MAX_CLASSES, MAX_FEATURES, check_shape
+from .limits import MAX_CLASSES, MAX_FEATURES, SERVER_LIMITS
 from .messages import counted, listed, quoted
 from .target import encode_target
 
@@ -43,7 +43,7 @@ def encode(
         amount = "a single row" if len(table) else "no rows"
         raise ValueError(f"The table has {amount}; at least two are needed.")
     if limited:
-        check_shape(len(table))
+        SERVER_LIMITS.check_shape(len(table))
     names = _feature_names(frame, target, features, limited, notes)
     for name in [target, *names]:
         notes += filter(None, [frame.column(name).strays, *frame.column(name).notes])

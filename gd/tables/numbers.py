@@ -3,6 +3,7 @@
 import re
 from contextlib import suppress
 from dataclasses import dataclass
+from unicodedata import category, normalize
 
 import numpy as np
 import pyarrow as pa
@@ -30,7 +31,7 @@ _PARTS = (
     rf"(?i)^(?P<before>\D*?)(?P<digits>[.,]?\d(?:[\d.,{_GAPS}]*\d)?(?:e[-+]?\d+)?)(?P<after>.*)$"
 )
 _SIGN_OF_UNIT = re.compile(f"{CURRENCY}|%|")
-_WORD_OF_UNIT = re.compile(r"(?!(st|nd|rd|th|[ap]m)$)(°|[^\W\d_])[^\d\s]{0,9}[23]?")
+_WORD_OF_UNIT = re.compile(r"(?!(st|nd|rd|th|[ap]m)$)([°‰]|[^\W\d_])[^\d\s]{0,9}[23]?")
 
 
 @dataclass(frozen=True)
@@ -112,7 +113,7 @@ def _read_surroundings(around: pa.Array, bare_cells: int) -> tuple[np.ndarray, s
     is_multiplier = bare_cells > 0 and words <= {"k", "K", "M", "B", "bn"}  # 800 and 5k
     if (
         len({word.lower() for word in words}) > 1
-        or with_word <= max(bare_cells, 1)
+        or with_word <= max(bare_cells, len(around) > 1)
         or is_multiplier
     ):
         found = [(np.nan, None) if unit in words else (sign, unit) for sign, unit in found]
@@ -126,6 +127,11 @@ def _sign_and_unit(before: str, after: str) -> tuple[float, str | None]:
     ((-1.0, '$'), (1.0, 'kg'), (nan, None))
     """
     before, after = ("".join(re.sub("[−–]", "-", text).split()) for text in (before, after))
+    # A symbol such as ℃ or ㎡ is its letters in one character. A raised digit stays raised.
+    before, after = (
+        "".join(normalize("NFKC", c) if category(c)[0] == "S" else c for c in text)
+        for text in (before, after)
+    )
     if before in ("'", '="'):  # what makes a spreadsheet keep a number as text
         before, after = "", after.removesuffix(before[-1])
     negative = True

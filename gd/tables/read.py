@@ -1,151 +1,251 @@
 """`read_table`: from a file, whatever its name says, to a DataFrame with typed columns."""
 
+from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from .columns import Column, Style, TextColumn
-from .delimited import decode, split_text
-from .layout import Layout, NoTable, lay_out
-from .limits import MAX_BYTES, check_bytes
+from .decoding import ENCODINGS, decode, guess_encoding
+from .delimited import split_text
+from .frames import is_date, is_number
+from .kinds import UNCALCULATED
+from .layout import Layout, NoTable, Skipped, lay_out
+from .limits import MAX_BYTES, MAX_ROWS, MEGABYTE, OWN_MACHINE_LIMITS, SERVER_LIMITS, Limits
 from .messages import AmbiguousTable, listed, quoted
+from .options import ReadingOptions
 from .rows import matches
-from .separators import SEPARATORS, SPACES, WIDE_SPACES
-from .workbook import check_areas, is_workbook, read_sheet, sheet_names
+from .separators import SEPARATORS
+from .spans import spell
+from .workbook import Workbook, is_workbook, unpacked_size
 
-Source = str | PathLike[str] | bytes | IO[bytes] | IO[str]
+File = str | PathLike[str] | bytes | IO[bytes] | IO[str]
 
 _OTHER_FORMATS = {
     "a picture": (b"\x89PNG", b"\xff\xd8\xff", b"GIF87a", b"GIF89a", b"II*\0", b"MM\0*"),
     "a PDF document": (b"%PDF-",),
-    "an old or password-protected Office file": (b"\xd0\xcf\x11\xe0",),
     "a compressed archive": (b"\x1f\x8b", b"7z\xbc\xaf", b"Rar!\x1a", b"\xfd7zXZ"),
 }
+_SPARE_BYTES = 30 * MEGABYTE
+_SMALL_SHEET = 20  # rows
+_SAVE_AGAIN = (
+    "It holds formulas with no stored value. Open the file in a spreadsheet, and save it again."
+)
 
 
-def read_table(
-    source: Source,
-    *,
-    sheet: str | None = None,
-    separator: str | None = None,
-    decimal: str | None = None,
-    header: bool | None = None,
-    day_first: bool | None = None,
-) -> pd.DataFrame:
-    """Read CSV, TSV, space-separated text or xlsx, from a path, bytes or an open file.
+@dataclass(frozen=True)
+class Origin:
+    """Where a table's cells came from: a sheet, or text in an encoding and with a separator."""
 
-    The options are worked out from the content. Where that cannot be done, `AmbiguousTable`
-    names the one to give. `table.attrs["notes"]` says how the file was read.
+    sheets: tuple[str, ...] = ()
+    sheet: str | None = None
+    encoding: str | None = None
+    separator: str | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    """A table, and how it was read."""
+
+    table: pd.DataFrame
+    origin: Origin
+    header_line: int | None
+    lines: np.ndarray  # each row's line in the file, from 1
+    skipped: list[Skipped]
+    blocks: int  # how many tables stand side by side
+
+    @property
+    def types(self) -> dict[str, str]:
+        """Each column is a "number", a "date" or a "category"."""
+        return {
+            str(name): "number" if is_number(values) else "date" if is_date(values) else "category"
+            for name, values in self.table.items()
+        }
+
+
+def read_table(source: File, *, limited: bool = True, **options: Any) -> pd.DataFrame:
+    """Read CSV, TSV, other text, xlsx, xls or ods, from a path, bytes or an open file.
+
+    The `options`, those of `ReadingOptions`, are worked out from the content. Where that cannot be
+    done, `AmbiguousTable` names the one to give. `table.attrs["notes"]` says how the file was read.
+    `limited` holds the file to the limits that protect a shared server.
 
     >>> read_table(b"size;price\\n1,5;1.200 EUR\\n2,5;1.850,50 EUR").to_dict("list")
     {'size': [1.5, 2.5], 'price': [1200.0, 1850.5]}
     """
-    _check_options(separator, decimal, header, day_first)
-    content = content_of(source)
-    if isinstance(content, bytes) and is_workbook(content):
-        layout, note = _lay_out_workbook(content, sheet, header)
-        separator = None
-    else:
-        text = content if isinstance(content, str) else decode(content)
-        rows, separator = split_text(text, separator)
-        layout = lay_out(rows, header, blanks_show=separator not in (SPACES, WIDE_SPACES))
-        note = f"Columns are separated by {SEPARATORS.get(separator, quoted(separator))}."
+    return read_file(source, ReadingOptions.of(**options), limited).table
 
-    columns = _type_columns(layout, Style(decimal, day_first), separator)
-    notes = [note, *layout.notes]
+
+def read_file(
+    source: File, options: ReadingOptions | None = None, limited: bool = True, fewest_rows: int = 2
+) -> Reading:
+    """`read_table`, with the record of what it did."""
+    options = options or ReadingOptions()
+    layout, origin = _find_table(source, options, limited, fewest_rows)
+    columns = _type_columns(layout, options, origin.separator)
+    notes = [_origin_note(origin), *map(str, layout.skipped), *layout.notes]
     if commas := [quoted(name) for name, column in columns.items() if column.style.decimal == ","]:
         notes.append(f"The decimal mark is a comma in {listed(commas, most=3)}.")
     strays = {name: column.strays for name, column in columns.items() if column.strays}
     notes += [*strays.values(), *(note for column in columns.values() for note in column.notes)]
 
-    table = pd.DataFrame({name: column.values for name, column in columns.items()})
+    layout.columns.clear()
+    pa.default_memory_pool().release_unused()  # or Arrow keeps the room that the text took
+    table = pd.DataFrame({name: column.values for name, column in columns.items()}, copy=False)
     # Stray words are missing values by now, so `encode` learns of them from here.
-    table.attrs = {"notes": notes, "strays": strays}
-    return table
+    table.attrs = {"notes": notes, "strays": strays, "lines": spell(layout.lines)}
+    return Reading(table, origin, layout.header_line, layout.lines, layout.skipped, layout.blocks)
 
 
-def _check_options(separator: object, decimal: object, header: object, day_first: object) -> None:
-    is_character = isinstance(separator, str) and len(separator) == 1 and separator not in '"\r\n'
-    if not (separator is None or is_character or separator in list(SEPARATORS)):
-        raise ValueError(f"separator must be one character or 'none', not {separator!r}.")
-    if decimal not in (None, ".", ","):
-        raise ValueError(f"decimal must be '.' or ',', not {decimal!r}.")
-    for name, value in {"header": header, "day_first": day_first}.items():
-        if value is not None and not isinstance(value, bool):
-            raise ValueError(f"{name} must be True or False, not {value!r}.")
+def read_cells(source: File, options: ReadingOptions) -> pd.DataFrame:
+    """The same rows and columns as `read_file` gives, with every cell as it is written."""
+    layout, _ = _find_table(source, options, limited=True, fewest_rows=1)
+    return pd.DataFrame({name: pd.Series(c, dtype="str") for name, c in layout.columns.items()})
 
 
-def content_of(source: Source) -> bytes | str:
+def bytes_to_read(data: bytes) -> int:
+    """At most how much memory it takes to read this file, judged without reading it."""
+    if is_workbook(data):
+        return _SPARE_BYTES + 2 * unpacked_size(data) + 8 * len(data)
+    gaps = sum(map(data.count, (b",", b";", b"\t", b"|", b"\r"))) or data.count(b" ")
+    return _SPARE_BYTES + 4 * len(data) + 14 * gaps + 200 * min(data.count(b"\n"), 2 * MAX_ROWS)
+
+
+def content_of(source: File, limits: Limits = SERVER_LIMITS) -> bytes | str:
     """What the source holds. One byte past the limit is enough to refuse it."""
     content: bytes | str
     if isinstance(source, bytes | bytearray | memoryview):
         content = bytes(source)
     elif isinstance(source, str | PathLike):
         try:
-            with Path(source).expanduser().open("rb") as file:
-                content = file.read(MAX_BYTES + 1)
+            path = Path(source).expanduser()
+            limits.check_bytes(size := path.stat().st_size)
+            with path.open("rb") as file:
+                content = file.read(size or MAX_BYTES + 1)  # a pipe has no size
         except OSError as error:
             raise ValueError(f"Cannot open {quoted(source)}: {error.strerror}.") from error
     elif hasattr(source, "read"):
         if hasattr(source, "seekable") and source.seekable():
             source.seek(0)  # an upload is read again once a question about it is answered
-        content = source.read(MAX_BYTES + 1)
+        content = source.read(limits.size + 1)
     else:
         raise ValueError(f"Expected a path, bytes or an open file, not {type(source).__name__}.")
-
-    check_bytes(len(content))
+    limits.check_bytes(len(content))
     if not content:
         raise ValueError("The file is empty.")
-    if isinstance(content, bytes):
-        formats = [name for name, starts in _OTHER_FORMATS.items() if content.startswith(starts)]
-        if content[8:12] == b"WEBP" or content[4:12] in (b"ftypheic", b"ftypavif"):
-            formats = ["a picture"]
-        if formats:
-            raise ValueError(f"The file is {formats[0]}, not a table. Use CSV or xlsx.")
     return content
 
 
-def _lay_out_workbook(data: bytes, sheet: str | None, header: bool | None) -> tuple[Layout, str]:
-    names = sheet_names(data)
-    if sheet is not None and sheet not in names:
-        raise ValueError(f"There is no sheet {quoted(sheet)}, only {listed(map(quoted, names))}.")
-    check_areas(data)
-    layouts, problems = {}, []
-    for name in names if sheet is None else [sheet]:
-        try:
-            layouts[name] = lay_out(read_sheet(data, name), header)
-        except NoTable as problem:
-            problems.append(f"Sheet {quoted(name)}: {problem}")
-            continue
-        if _holds_data(layouts[name]):
+def _find_table(
+    source: File, options: ReadingOptions, limited: bool, fewest_rows: int
+) -> tuple[Layout, Origin]:
+    limits = SERVER_LIMITS if limited else OWN_MACHINE_LIMITS
+    content, encoding = content_of(source, limits), None
+    if isinstance(content, bytes):
+        if is_workbook(content):
+            return _find_sheet(Workbook(content, limits), options, limits, fewest_rows)
+        _refuse_other_formats(content)
+        encoding = options.encoding or guess_encoding(content)
+        content = decode(content, encoding)
+    rows, separator = split_text(content, options.separator, limits)
+    del content
+    layout = lay_out(rows, options, separator, limits, fewest_rows)
+    return layout, Origin(encoding=encoding, separator=separator)
+
+
+def _refuse_other_formats(data: bytes) -> None:
+    formats = [name for name, starts in _OTHER_FORMATS.items() if data.startswith(starts)]
+    if data[8:12] == b"WEBP" or data[4:12] in (b"ftypheic", b"ftypavif"):
+        formats = ["a picture"]
+    if formats:
+        raise ValueError(f"The file is {formats[0]}, not a table. Use CSV or xlsx.")
+
+
+def _origin_note(origin: Origin) -> str:
+    if origin.separator is None:
+        among = f", of {len(origin.sheets)} in the workbook" if len(origin.sheets) > 1 else ""
+        return f"Read the sheet {quoted(origin.sheet)}{among}."
+    separator = SEPARATORS.get(origin.separator, quoted(origin.separator))
+    encoding = origin.encoding and ENCODINGS.get(origin.encoding, origin.encoding)
+    return f"Columns are separated by {separator}." + f" The encoding is {encoding}." * bool(
+        encoding
+    )
+
+
+def _find_sheet(
+    workbook: Workbook, options: ReadingOptions, limits: Limits, fewest_rows: int
+) -> tuple[Layout, Origin]:
+    """The first sheet that holds data, unless it is a summary of a much longer one."""
+    names = workbook.names
+    if options.sheet is not None and options.sheet not in names:
+        only = listed(map(quoted, names))
+        raise ValueError(f"There is no sheet {quoted(options.sheet)}, only {only}.")
+    best, chosen, problems = Layout(), "", []
+    for name in names if options.sheet is None else [options.sheet]:
+        has_data = _holds_data(best)
+        if has_data and (name in workbook.hidden or not _may_be_summary(best)):
             break
-    if not layouts:
+        rows = workbook.rows(name)
+        if has_data and len(rows) <= 2 * len(best.lines):
+            continue
+        try:
+            layout = lay_out(rows, options, None, limits, fewest_rows)
+        except NoTable as problem:
+            is_uncalculated = pc.equal(rows.cells, UNCALCULATED).true_count
+            problems.append(f"Sheet {quoted(name)}: {_SAVE_AGAIN if is_uncalculated else problem}")
+            continue
+        _refuse_uncalculated(layout)
+        if not chosen or _holds_data(layout):
+            best, chosen = layout, name
+    if not chosen:
         raise ValueError(" ".join(problems[:3]) or "The workbook is empty: it has no sheet.")
-    name = max(layouts, key=lambda name: _holds_data(layouts[name]))
-    note = f"Read the sheet {quoted(name)}"
-    if sheet is None and len(names) > 1:
-        note += f", the first of {len(names)} that holds a table"
-    return layouts[name], note + "."
+    return best, Origin(tuple(names), chosen)
 
 
 def _holds_data(layout: Layout) -> bool:
     """A sheet of notes has one column, or two that are mostly words."""
     columns = layout.columns.values()
     has_numbers = any(matches(cells, r"^\W*\d[\d\W]*$").mean() > 0.7 for cells in columns)
-    return len(columns) > 1 and (has_numbers or len(layout.lines) > 20)
+    return len(columns) > 1 and (has_numbers or len(layout.lines) > _SMALL_SHEET)
 
 
-def _type_columns(layout: Layout, chosen: Style, separator: str | None) -> dict[str, Column]:
+def _may_be_summary(layout: Layout) -> bool:
+    """A few rows, each under a label of its own."""
+    labels = next(iter(layout.columns.values()))
+    is_small = len(labels) < _SMALL_SHEET
+    return is_small and len(labels.unique()) == len(labels) and bool(matches(labels, r"\pL").all())
+
+
+def _refuse_uncalculated(layout: Layout) -> None:
+    for name, cells in layout.columns.items():
+        if (first := pc.index(cells, UNCALCULATED).as_py()) >= 0:
+            raise ValueError(f"Row {layout.lines[first]} of {quoted(name)}: {_SAVE_AGAIN}")
+
+
+def _type_columns(
+    layout: Layout, options: ReadingOptions, separator: str | None
+) -> dict[str, Column]:
     """Type each column by itself; one that stays ambiguous follows what the others show."""
     line_word = "line" if separator else "row"
     texts = [TextColumn(*column, layout.lines, line_word) for column in layout.columns.items()]
-    columns, unsettled = {}, []
+    numbers, categories = (_named(layout, which) for which in (options.numbers, options.categories))
+    if both := numbers & categories:
+        raise ValueError(f"{quoted(min(both))} cannot be read both as numbers and as categories.")
+
+    def typed(text: TextColumn, style: Style) -> Column:
+        if text.name in categories:
+            return text.as_categories()
+        return text.as_numbers(style) if text.name in numbers else text.typed(style)
+
+    chosen, columns, unsettled = Style(options.decimal, options.day_first), {}, []
     for text in texts:
         try:
-            columns[text.name] = text.typed(chosen)
+            columns[text.name] = typed(text, chosen)
         except AmbiguousTable:
             unsettled.append(text)
 
@@ -160,8 +260,17 @@ def _type_columns(layout: Layout, chosen: Style, separator: str | None) -> dict[
         day_first = next(iter(orders)) if len(orders) == 1 else None
         if chosen.day_first is not None:
             day_first = chosen.day_first
-        columns[text.name] = text.typed(Style(chosen.decimal or decimal, day_first))
+        columns[text.name] = typed(text, Style(chosen.decimal or decimal, day_first))
     return {text.name: columns[text.name] for text in texts}
+
+
+def _named(layout: Layout, columns: tuple[int | str, ...]) -> set[str]:
+    by_position = dict[int | str, str](enumerate(layout.columns, start=1))
+    for column in columns:
+        if column not in by_position and column not in layout.columns:
+            known = listed(map(quoted, layout.columns))
+            raise ValueError(f"The table has no column {quoted(column)}, only {known}.")
+    return {by_position.get(column, str(column)) for column in columns}
 
 
 def _has_usual_points(cells: pa.Array, separator: str | None) -> bool:

@@ -1,11 +1,15 @@
 """Rows of text cells: the form that text files and workbooks share before they get types."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from .limits import MARGIN_ROWS, OWN_MACHINE_LIMITS, Limits
+
+RowBatch = tuple[pa.Array, np.ndarray]  # a list of cells for each row, and its line
 PADDING = " \t\n\u00a0\u202f\u3000\u200b\u200e\u200f\ufeff"
 
 
@@ -30,20 +34,21 @@ class Rows:
     after_gap: np.ndarray  # whether an empty line comes before it
 
     @classmethod
-    def from_lists(cls, lists: pa.Array, lines: np.ndarray) -> "Rows":
-        cells = pc.utf8_trim(lists.flatten(), PADDING)
-        widths = pc.list_value_length(lists).to_numpy()
-        ends = np.cumsum(widths)
-        starts = ends - widths
-        filled = pc.binary_length(cells).to_numpy() > 0
-        # For each cell, how far along the last filled cell up to it is.
-        reach = np.maximum.accumulate(filled * np.arange(1, len(cells) + 1, dtype=np.int32))
-        extents = reach[ends - 1] - starts
-        kept = extents > 0
+    def from_batches(cls, batches: Iterable[RowBatch], limits: Limits) -> "Rows":
+        """Batch by batch, so that a long file is refused early, and not held many times over."""
+        cells, measures, count = [], [], 0
+        for lists, lines in batches:
+            cells.append(pc.utf8_trim(lists.flatten(), PADDING))
+            measures.append(np.stack([*_widths_and_extents(lists, cells[-1]), lines]))
+            count += np.count_nonzero(measures[-1][1])
+            limits.check_shape(count, margin=MARGIN_ROWS)
+        widths, extents, lines = np.concatenate(measures, axis=1)
+        starts, kept = np.cumsum(widths) - widths, extents > 0
         steps = np.diff(lines[kept], prepend=lines[kept][:1])
         # In a double-spaced file, one empty line sets nothing apart.
         after_gap = steps > (steps[1:].min() if len(steps) > 1 else 1)
-        return cls(cells, starts[kept], widths[kept], extents[kept], lines[kept], after_gap)
+        parts = starts[kept], widths[kept], extents[kept], lines[kept], after_gap
+        return cls(pa.concat_arrays(cells), *parts)
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -59,6 +64,26 @@ class Rows:
         positions = pa.array(self.starts + index, mask=self.widths <= index)
         return self.cells.take(positions).fill_null("")
 
+    def crop(self, columns: range) -> "Rows":
+        """Only these columns, in the rows that hold anything there."""
+        rows = self.select(self.extents > columns.start)
+        widths = np.minimum(rows.widths, columns.stop) - columns.start
+        offsets = np.append(0, np.cumsum(widths)).astype(np.int32)
+        places = np.repeat(rows.starts + columns.start - offsets[:-1], widths) + np.arange(
+            offsets[-1]
+        )
+        lists = pa.ListArray.from_arrays(offsets, self.cells.take(places))
+        return Rows.from_batches([(lists, rows.lines)], OWN_MACHINE_LIMITS)
+
     def select(self, which: np.ndarray | slice) -> "Rows":
         parts = self.starts, self.widths, self.extents, self.lines, self.after_gap
         return Rows(self.cells, *(part[which] for part in parts))
+
+
+def _widths_and_extents(lists: pa.Array, cells: pa.Array) -> tuple[np.ndarray, np.ndarray]:
+    widths = pc.list_value_length(lists).to_numpy()
+    ends = np.cumsum(widths)
+    filled = pc.binary_length(cells).to_numpy() > 0
+    # For each cell, how far along the last filled cell up to it is.
+    reach = np.maximum.accumulate(filled * np.arange(1, len(cells) + 1, dtype=np.int32))
+    return widths, np.maximum(reach[ends - 1] - (ends - widths), 0)

@@ -1,14 +1,13 @@
 """From a table's numbers to a model's inputs, and from a line's weights back to the table."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from gd.arrays import Array
-from gd.tables.limits import MAX_FEATURES
 
 RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
@@ -18,22 +17,14 @@ class Scaler(NamedTuple):
     spread: Array
 
     @classmethod
-    def learn(cls, blocks: Iterable[Array], on: bool = True) -> "Scaler":
-        """Standardises each column to mean 0 and spread 1; if not `on`, changes nothing.
-
-        The rows come in blocks, whose means and sums of squares are merged as they arrive.
-        """
-        rows, mean, squares = 0, np.zeros(1), np.zeros(1)
-        for x in blocks:
-            if not on:
-                return cls(np.zeros(x.shape[1]), np.ones(x.shape[1]))
-            with np.errstate(over="ignore", invalid="ignore"):
-                own_mean, share = x.mean(axis=0), len(x) / (rows + len(x))
-                centred, shift = x - own_mean, own_mean - mean
-                squares = squares + np.einsum("ij,ij->j", centred, centred)
-                squares += rows * share * shift * shift
-                rows, mean = rows + len(x), mean + share * shift
-        spread = np.sqrt(squares / rows)
+    def learn(cls, x: Array, on: bool = True) -> "Scaler":
+        """Standardises each column to mean 0 and spread 1; if not `on`, changes nothing."""
+        if not on:
+            return cls(np.zeros(x.shape[1]), np.ones(x.shape[1]))
+        with np.errstate(over="ignore", invalid="ignore"):
+            mean = x.mean(axis=0)
+            centred = x - mean
+            spread = np.sqrt(np.vecdot(centred.T, centred.T) / len(x))
         if not np.isfinite(spread).all():
             raise ValueError("A column holds numbers too large to square. Use larger units.")
         # A constant column's spread is round-off, which must not be blown up.
@@ -78,9 +69,8 @@ INPUTS = {
 }
 
 
-def polynomial_terms(x: Array, degree: int, most: int = MAX_FEATURES) -> tuple[Term, ...]:
+def polynomial_terms(yes_or_no: Array, degree: int, most: int) -> tuple[Term, ...]:
     """Every product of up to `degree` columns, but no power of a yes-or-no column."""
-    yes_or_no = x if x.ndim == 1 else ((x == 0) | (x == 1)).all(axis=0)
     terms = [Term((column,)) for column in range(len(yes_or_no))]
     newest = terms
     for _ in range(degree - 1):
@@ -106,20 +96,6 @@ class Features:
     terms: tuple[Term, ...] | None  # None keeps the columns as they are
     before: Scaler | None
     after: Scaler
-
-    @classmethod
-    def learn(
-        cls,
-        blocks: Callable[[], Iterable[Array]],
-        terms: tuple[Term, ...] | None,
-        scaling: bool,
-        centre_first: bool = False,
-    ) -> "Features":
-        # Raw powers of a column far from zero are nearly the same curve, so centre it first.
-        before = Scaler.learn(blocks()) if terms and scaling and centre_first else None
-        return cls(
-            terms, before, Scaler.learn((expand(x, terms, before) for x in blocks()), scaling)
-        )
 
     def __call__(self, x: Array) -> Array:
         return self.after.apply(expand(x, self.terms, self.before))

@@ -39,7 +39,7 @@ def test_first_sheet_with_a_table_is_taken_unless_one_is_chosen():
     assert sheet_names(data) == ["empty", "about", "data", "more"]
     table = read_table(data)
     assert list(table.columns) == ["x", "y"]
-    assert "'data', the first of 4" in table.attrs["notes"][0]
+    assert "'data', of 4" in table.attrs["notes"][0]
     assert read_table(data, sheet="more")["b"].tolist() == [2, 4]
     with pytest.raises(ValueError, match=r"no sheet 'other'.*'data'"):
         read_table(data, sheet="other")
