@@ -81,7 +81,9 @@ class Frame:
         self._is_in_order = table.index.equals(pd.RangeIndex(len(table)))
         table = table.reset_index(drop=True)
         table.attrs = {}  # or pandas would copy them for every column
-        self._originals = dict(zip(self.names, (values for _, values in table.items()), strict=True))
+        self._originals = dict(
+            zip(self.names, (values for _, values in table.items()), strict=True)
+        )
         self._rows = len(table)
         self._columns: dict[str, Column] = {}
 

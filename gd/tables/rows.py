@@ -40,7 +40,7 @@ class Rows:
         for lists, lines in batches:
             cells.append(pc.utf8_trim(lists.flatten(), PADDING))
             measures.append(np.stack([*_widths_and_extents(lists, cells[-1]), lines]))
-            count += np.count_nonzero(measures[-1][1])
+            count += int(np.count_nonzero(measures[-1][1]))
             limits.check_shape(count, margin=MARGIN_ROWS)
         widths, extents, lines = np.concatenate(measures, axis=1)
         starts, kept = np.cumsum(widths) - widths, extents > 0

@@ -108,14 +108,11 @@ def test_a_column_of_names_is_refused_before_it_takes_rows_squared_of_memory():
 
 
 @pytest.mark.parametrize("model", ["linear", "mlp"])
-@pytest.mark.parametrize(
-    ("optimizer", "key"),
-    [(gd.SGD(0.05), "sgd"), (gd.SGD(0.02, momentum=0.5), "momentum"), (gd.LBFGS(), "lbfgs")],
-)
-def test_the_experiment_describes_the_run_that_was_made(optimizer, key, model):
+@pytest.mark.parametrize("optimizer", [gd.SGD(0.05), gd.SGD(0.02, momentum=0.5), gd.LBFGS()])
+def test_the_experiment_describes_the_run_that_was_made(optimizer, model):
     table = gd.datasets.load("plane", size=50)
     fit = gd.fit(table, "y", model=model, optimizer=optimizer, epochs=5)
-    assert fit.experiment.optimizer == key
+    assert fit.experiment.build_optimizer() == optimizer
     np.testing.assert_array_equal(fit.experiment.run(table).run.theta, fit.run.theta)
 
 

@@ -67,9 +67,9 @@ def test_a_network_that_learned_its_rows_by_heart_is_found_out(random):
 
 
 def test_a_run_that_stopped_short_is_judged_as_it_stands():
-    fit = gd.fit(gd.datasets.load("plane"), "y", optimizer="sgd", lr=1e-3, epochs=5)
+    fit = gd.fit(gd.datasets.load("plane"), "y", optimizer="sgd", lr=1e-2, epochs=1)
     assert fit.quality["r2"] < 0.05
-    fit.run.resume(5000)
+    fit.run.resume(400)
     assert fit.quality["r2"] > 0.8
 
 
