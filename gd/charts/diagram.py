@@ -9,7 +9,7 @@ import numpy as np
 
 from gd.arrays import Array, spread_out
 from gd.charts import answers
-from gd.charts.colours import BLUE, GREEN, ORANGE, PURPLE
+from gd.charts.colours import BLUE, GREEN, ORANGE, PALETTE
 from gd.charts.data import row_colours
 from gd.charts.film import Diagram, Film
 from gd.charts.packing import pack, track
@@ -19,6 +19,7 @@ from gd.models.modules import Sigmoid
 from gd.models.network import Network
 
 MOST_DOTS = 200  # rows drawn over a unit's large picture
+NORMALISED = PALETTE[7]
 NORMALISATIONS: dict[str, dict[str, Any]] = {
     "batch": {
         "title": "Batch normalisation",
@@ -54,8 +55,8 @@ def network_diagram(film: Film, frames: Array | None) -> Diagram:
     parts["colours"] = BLUE, ORANGE
     legend = {"Negative": BLUE, "Positive": ORANGE}
     if len(drawn) > 2 and (normalisation := NORMALISATIONS.get(network.normalisation)):
-        parts["normalisation"] = {**normalisation, "colour": PURPLE}
-        legend[normalisation["title"]] = PURPLE
+        parts["normalisation"] = {**normalisation, "colour": NORMALISED}
+        legend[normalisation["title"]] = NORMALISED
     if any(layer.residual for layer in network.layers):
         legend[SKIP["title"]] = GREEN
     if frames is not None:
