@@ -41,6 +41,12 @@ def test_is_this_adam_and_what_was_typed_comes_back(visit):
     assert app.text_area(key="rule").value == MINE
 
 
+def test_a_rule_that_is_only_a_rival_can_be_typed_too(visit, shown):
+    app = visit("Optimizers", rivals="rule", steps=20)
+    app.text_area(key="rule").set_value(MINE).run()
+    assert shown(app, "Optimizers").runs["rule"].plan.optimizer.text == MINE
+
+
 def test_the_list_offers_what_suits_and_a_heading_picks_its_first(visit, shown):
     app = visit("Optimizers", rivals="", steps=20)
     box = app.selectbox(key="optimizer")

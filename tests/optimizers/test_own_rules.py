@@ -128,3 +128,23 @@ def test_any_text_is_a_rule_that_runs_or_a_clear_refusal(first, last):
         assert run.theta.shape == (3,)
         for latex in in_symbols(rule), in_numbers(rule, run.update_at(0), 1):
             assert latex.count("{") == latex.count("}")
+
+
+def test_guests_and_a_typed_rival_run_the_same_race():
+    race = gd.SurfaceExperiment(
+        optimizer="sgd",
+        lr=0.01,
+        steps=30,
+        rivals=["rule"],
+        rival_rates={"rule": 0.01},
+        rule="theta -= lr g",
+    ).run()
+    race.enter(function=lambda theta, g, state: theta - 0.01 * g, built=gd.SGD(0.01))
+    for name in "rule", "function", "built":
+        assert race.runs[name].path == pytest.approx(race.run.path)
+    assert len(race.table()) == 4
+
+
+def test_a_rule_that_climbs_gets_an_alarm():
+    race = gd.SurfaceExperiment(optimizer="rule", rule="theta += lr g", lr=0.01, rivals=()).run()
+    assert not race.run.verdict.healthy

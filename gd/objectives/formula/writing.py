@@ -97,7 +97,8 @@ def lines_as_latex(lines: Sequence[Assignment]) -> str:
 
 
 def aligned(rows: Sequence[str]) -> str:
-    return r"\begin{aligned}" + r" \\ ".join(rows) + r"\end{aligned}"
+    between = r" \\[4pt] " if any(r"\frac" in row for row in rows) else r" \\ "
+    return r"\begin{aligned}" + between.join(rows) + r"\end{aligned}"
 
 
 def as_numpy(line: Assignment, variable: Callable[[str], str] = str) -> str:

@@ -1,6 +1,7 @@
 """The optimizer, its rate and its own settings."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -21,7 +22,7 @@ from gd.ui.widgets.controls import (
 )
 from gd.ui.widgets.lab import Lab, Panel
 from gd.ui.widgets.own_rule import own_rule_controls, rewrite_button, rule_is_used
-from gd.ui.widgets.rate_control import rate_control
+from gd.ui.widgets.rate_control import momentum_control, rate_control
 
 
 def optimizer_controls(lab: Panel) -> None:
@@ -37,6 +38,10 @@ def optimizer_controls(lab: Panel) -> None:
         st.caption("It finds its own step size, on all the rows at once.")
     elif offered(lab, "lr"):
         rate_control(lab)
+    if _rolls(lab) and offered(lab, "tuning"):
+        value, help = _tuning(lab)["momentum"], optimizer.knobs["momentum"].help
+        momentum_control(lab, "tuning", value, help, partial(_tune, lab, "momentum"))
+        remark(lab, "tuning")
 
 
 def _grouped_list(lab: Panel) -> None:
@@ -66,30 +71,44 @@ def _grouped_list(lab: Panel) -> None:
     remark(lab, "optimizer")
 
 
+def _usual(lab: Panel) -> Optimizer:
+    return OPTIMIZERS[lab.value("optimizer")].optimizer
+
+
+def _rolls(lab: Panel) -> bool:
+    """Whether momentum is its main setting, which then stands beside the rate."""
+    return bool(_usual(lab).settings().get("momentum"))
+
+
+def _tuning(lab: Panel) -> dict[str, Any]:
+    own = _usual(lab).settings()
+    return own | {name: value for name, value in lab.value("tuning") if name in own}
+
+
+def _tune(lab: Panel, name: str, new: Any) -> None:
+    now = _tuning(lab) | dict(lab.visitor.state.set_on(lab.kind.page).get("tuning", ()))
+    now[name] = _usual(lab).settings()[name] if new is None else new
+    lab.choose(tuning=tuple(now.items()))
+
+
 def _tuned(lab: Panel) -> Optimizer:
     """The chosen optimizer with its knobs as they are set or, if those are refused, as usual."""
-    usual = OPTIMIZERS[lab.value("optimizer")].optimizer
     try:
-        return usual.changed(**{k: float(v) for k, v in lab.value("tuning") if k in usual.knobs})
+        return _usual(lab).changed(**{name: float(value) for name, value in _tuning(lab).items()})
     except ValueError:
-        return usual
+        return _usual(lab)
 
 
 def optimizer_settings(lab: Panel) -> None:
     if rule_is_used(lab) and lab.value("optimizer") != "rule":
         own_rule_controls(lab)
-    optimizer = OPTIMIZERS[lab.value("optimizer")].optimizer
-    own = optimizer.settings()
-    tuning = own | {name: value for name, value in lab.value("tuning") if name in own}
+    optimizer, tuning = _usual(lab), _tuning(lab)
     with fold("Optimizer settings"):
         for name, knob in optimizer.knobs.items() if offered(lab, "tuning") else ():
-
-            def choose(new: Any, name: str = name) -> None:
-                now = tuning | dict(lab.visitor.state.set_on(lab.kind.page).get("tuning", ()))
-                lab.choose(tuning=tuple((now | {name: own[name] if new is None else new}).items()))
-
-            _knob(name, knob, tuning[name], choose)
-        remark(lab, "tuning")
+            if not (name == "momentum" and _rolls(lab)):
+                _knob(name, knob, tuning[name], partial(_tune, lab, name))
+        if not _rolls(lab):
+            remark(lab, "tuning")
         if not optimizer.searches:
             for key in ("schedule", "final_share", "warmup"):
                 control(lab, key)
