@@ -18,7 +18,7 @@ ROWS = 300
 RECTIFIERS, SQUASHERS = (ReLU, LeakyReLU, GELU), (Tanh, Sigmoid)
 PERCENTILES = (5, 25, 50, 75, 95)
 
-Readings = tuple[list[Any], ...]  # for each thing measured, an entry for each layer
+PerLayer = tuple[list[Any], ...]  # for each thing measured, an entry for each layer
 
 
 class LayerHealth(NamedTuple):
@@ -49,7 +49,7 @@ def layer_health(objective: Supervised, theta: Array) -> LayerHealth:
     """How well each layer can learn. Leading axes of theta, such as frames, are kept."""
     layers = objective.network.layers
 
-    def measure(_: Array, passes: Passes) -> Readings:
+    def measure(_: Array, passes: Passes) -> PerLayer:
         return (
             [_size(passes.gradient[layer.weight_part]) for layer in layers],
             [_size(passes.for_values[layer.output]) for layer in layers],
@@ -63,7 +63,7 @@ def layer_distributions(objective: Supervised, theta: Array) -> LayerDistributio
     """Leading axes of theta are kept. Where a network has overflowed, they may not be finite."""
     layers = objective.network.layers
 
-    def measure(one: Array, passes: Passes) -> Readings:
+    def measure(one: Array, passes: Passes) -> PerLayer:
         return (
             [_percentiles(passes.values[layer.output]) for layer in layers],
             [_percentiles(np.abs(passes.for_values[layer.output])) for layer in layers],
@@ -74,7 +74,7 @@ def layer_distributions(objective: Supervised, theta: Array) -> LayerDistributio
 
 
 def _each_frame(
-    measure: Callable[[Array, Passes], Readings], objective: Supervised, theta: Array, rows: int
+    measure: Callable[[Array, Passes], PerLayer], objective: Supervised, theta: Array, rows: int
 ) -> list[Array]:
     """One at a time: every layer's values for every frame would not fit in memory."""
     batch = sample(objective.data, rows)
