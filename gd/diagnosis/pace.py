@@ -99,7 +99,7 @@ def crawling(case: Landscape) -> Verdict | None:
         too_slow = case.rate < safe / (100 if hopeless else 10 if narrow else 3)
         if case.optimizer.lr < safe / (20 if case.noisy else 3):
             faster = fixes.use_rate(case, safe / (10 if case.noisy else 2))
-        cause = f"rate {number(case.rate)} is far below the limit of {number(limit)}"
+        cause = f"rate {number(case.rate)} is far below the limit of {number(_safe_limit(case))}"
     else:
         too_slow = _longer_steps_would_help(case)
         tenfold = fixes.use_rate(case, 10 * case.optimizer.lr)

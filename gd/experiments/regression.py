@@ -85,10 +85,6 @@ class RegressionExperiment(
         descent = optimizer or chosen.build_optimizer()
         if descent.searches:  # a search on one batch would only find what suits that batch
             chosen = chosen.changed(batch_size=0, patience=False)
-        if isinstance(descent, LBFGS) and not optimizer:
-            # With a memory for every direction, even nearly equal columns are told apart.
-            memory = dict(self.tuning).get("history_size") or min(network.size + 30, 250)
-            descent = descent.changed(history_size=int(memory))
         sharpest, gentlest = (0.0, 0.0) if hurried and descent.searches else bends()
         rows = model.rows if chosen.batch_size else len(model.full_batch().x)
         plan = Plan(
@@ -119,8 +115,11 @@ class RegressionExperiment(
             marks=None if plan.exact else chosen.marks(plan.start, steps, for_playback),
         )
         chosen = chosen.settled(plan.optimizer)
-        if hurried and isinstance(descent, LBFGS) and not optimizer:
-            plan = replace(plan, optimizer=WhitenedLBFGS(**vars(descent)))
+        if isinstance(descent, LBFGS) and not optimizer:
+            # With a memory for every direction, even nearly equal columns are told apart.
+            memory = dict(self.tuning).get("history_size") or min(network.size + 30, 250)
+            search = (WhitenedLBFGS if hurried else LBFGS)(descent.lr, history_size=int(memory))
+            plan = replace(plan, optimizer=search)
         fit = Fit(chosen, problem, model, Run(plan))
         fit.run.origin = Recipe.of_fit(self, fit.experiment, source, optimizer, for_playback)
         return fit
