@@ -12,6 +12,7 @@ from gd.kinds import COUNT, require
 from gd.objectives.functions import Function, RowFunction
 from gd.objectives.objective import Batch
 from gd.optimizers import LBFGS, SGD, Optimizer
+from gd.optimizers.own import Stepper, as_optimizer
 from gd.training.patience import Patience
 from gd.training.plan import Plan, Stop
 from gd.training.run import Run
@@ -22,7 +23,7 @@ def minimize(
     f: Callable[[Array], Any],
     start: ArrayLike,
     grad: Callable[[Array], Any] | None = None,
-    optimizer: Optimizer | None = None,
+    optimizer: Optimizer | Stepper | None = None,
     steps: int = 1000,
     gtol: float | None = None,
     xtol: float | None = None,
@@ -41,7 +42,7 @@ def minimize(
     (array([ 3., -1.]), True)
     """
     stop = Stop(gtol or 0, xtol or 0, ftol or 0, at_minimum=(gtol, xtol, ftol) == (None,) * 3)
-    plan = _plan(Function(f, grad), start, optimizer or LBFGS(), steps, maximize)
+    plan = _plan(Function(f, grad), start, as_optimizer(optimizer or LBFGS()), steps, maximize)
     return Run(replace(plan, stop=stop, schedule=schedule)).finish()
 
 

@@ -28,6 +28,9 @@ def wrong_gradient(case: Landscape) -> Verdict | None:
         places[f"At step {steps[1]:,}"] = points[1]
         if not case.blew_up:
             places["At the end"] = case.theta
+    # At a bottom, a gradient with the wrong sign or factor is 0 too.
+    aside = case.plan.start + 1e-3 * np.asarray(function.start_sizes)
+    places["Just beside the start"] = aside
     for where, point in places.items():
         if mismatch := _mismatch(function, point, case.plan.start):
             entry, claimed, measured = mismatch
@@ -63,29 +66,47 @@ def _mismatch(function: Function, point: Array, start: Array) -> tuple[int, floa
     return int(entries[worst]), compared.claimed[worst], compared.measured[worst]
 
 
+def _confirmed(case: Landscape) -> bool:
+    """Whether the referee found a minimum. A caller's own stop rule proves nothing."""
+    return case.status == Status.CONVERGED and case.plan.stop.at_minimum
+
+
 def noisy(case: Landscape) -> Verdict | None:
     """Says only what was recorded, since any fresh look at the function would differ."""
     function = case.objective
     if not isinstance(function, Function) or case.blew_up:
         return None
     name, noise = ("f", function.noise) if function.noise else ("grad", function.grad_noise)
-    first = case.losses[0]
-    if not noise or (name == "f" and case.status == Status.CONVERGED and noise < 1e-9 * abs(first)):
+    if not noise:
+        return None
+    seen = f"{name} is noisy: repeated calls at the start differ by about {number(noise, 1)}"
+    went = (
+        f"The value went from {case.shown(case.losses[0])} to {case.shown(case.loss)} "
+        f"in {count(case.steps, 'step')}"
+    )
+    confirmed = _confirmed(case)
+    if confirmed:
+        seen += f", but the gradient confirms a {case.goal}. {went}"
+    else:
+        seen += f", so no {case.goal} can be confirmed. {went}. Fix its seed, or average many calls"
+    evidence = {f"Standard deviation of {name}": number(noise, 2)}
+    return found(VerdictKind.NOISY_FUNCTION, seen, healthy=confirmed, evidence=evidence)
+
+
+def no_slope(case: Landscape) -> Verdict | None:
+    """A search does not step into the undefined, so it stalls where another would diverge."""
+    if case.status != Status.STALLED or (defined := np.isfinite(case.gradient)).all():
         return None
     return found(
-        VerdictKind.NOISY_FUNCTION,
-        f"{name} is noisy: repeated calls at the start differ by about {number(noise, 1)}, so no "
-        f"{case.goal} can be confirmed. The value went from {case.shown(first)} to "
-        f"{case.shown(case.loss)} in {count(case.steps, 'step')}. Fix the seed of its random "
-        "numbers, or average several calls",
-        evidence={f"Standard deviation of {name}": number(noise, 2)},
+        VerdictKind.UNDEFINED,
+        f"Stopped at step {case.steps:,}: the slope in entry {defined.argmin()} is undefined at "
+        "that point. If it is the edge of where f has values, start inside it",
     )
 
 
 def unsettled(case: Landscape) -> Verdict | None:
     """Close to a bottom by the way that it came, but not to every parameter's own digits."""
-    checked = case.plan.stop.at_minimum and case.plan.exact
-    if (checked and case.status == Status.CONVERGED) or case.blew_up or not case.at_rest:
+    if _confirmed(case) or case.blew_up or not case.at_rest:
         return None
     # In a curved valley, one Newton step is far shorter than the way that is left.
     small = len(case.theta) <= MOST_TO_FOLLOW
@@ -95,7 +116,7 @@ def unsettled(case: Landscape) -> Verdict | None:
     bend = replace(bend, newton_step=further + bend.newton_step - case.theta)
     errors = relative_errors(case.objective, case.theta, case.plan.start, bend)
     # The referee would have stopped a search that had arrived.
-    if errors.max() <= CLOSE and not (checked and case.optimizer.searches):
+    if errors.max() <= CLOSE and not (case.plan.stop.at_minimum and case.optimizer.searches):
         return None
     entry = int(errors.argmax())
     left = f"entry {entry} seems to have {number(100 * errors[entry], 1)}% or more still to go"
@@ -109,4 +130,9 @@ def unsettled(case: Landscape) -> Verdict | None:
     return found(VerdictKind.STOPPED_SHORT, f"{opening} {seen}")
 
 
-ASKED_FIRST: tuple[Callable[[Landscape], Verdict | None], ...] = (wrong_gradient, noisy, unsettled)
+ASKED_FIRST: tuple[Callable[[Landscape], Verdict | None], ...] = (
+    wrong_gradient,
+    noisy,
+    no_slope,
+    unsettled,
+)

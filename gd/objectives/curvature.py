@@ -131,18 +131,24 @@ def is_minimum(
             bend = curvature(objective, theta, directions=int(np.clip(affordable, 40, 300)))
             if bend is None or not _bottom_is_near(objective, theta, bend, size, tolerance):
                 return False
-        if bend.flat_directions and bend.complete and not _fits_exactly(objective, theta, bend):
-            # A direction that was bent at the start and is flat now has run out onto a plateau.
-            before = curvature(objective, start, twice=bend.twice)
-            if before is None or bend.flat_directions > before.flat_directions:
-                return False
+        if bend.flat_directions and bend.complete and _ran_flat(objective, theta, start, bend):
+            return False
         return bend.exact or _ground_agrees(objective, theta, start, bend, size, tolerance)
 
 
-def _fits_exactly(objective: Objective, theta: Array, bend: Curvature) -> bool:
-    """Whether the loss is 0 but for round-off, as at the flat bottom of x⁴ or (xy − 1)²."""
-    felt = bend.sensitivity @ objective.lengths(theta)
-    return bend.twice and bool(abs(objective.loss(theta)) <= 1e-22 * felt**2)
+def _ran_flat(objective: Objective, theta: Array, start: Array, bend: Curvature) -> bool:
+    """A direction that was bent at the start and is flat now has run out onto a plateau."""
+    if bend.twice:
+        felt = bend.sensitivity @ objective.lengths(theta)
+        if abs(objective.loss(theta)) <= 1e-22 * felt**2:
+            return False  # an exact fit, as at the flat bottom of x⁴ or (xy − 1)²
+        # On the steep ground of the start, values show a level way better than bends do.
+        ways = bend.valleys[: bend.flat_directions]
+        moves = 1e-3 * ways / np.abs(ways / objective.lengths(start)).max(1, keepdims=True)
+        if not any(first_change(objective, start, move[None]) for move in moves):
+            return False
+    before = curvature(objective, start, twice=bend.twice)
+    return before is None or bend.flat_directions > before.flat_directions
 
 
 def _bottom_is_near(

@@ -104,6 +104,7 @@ class Function(Objective):
         """Call the caller's function. Where it is undefined, the answer is NaN."""
         try:
             answer = self.call(function, point.copy(), batch)
+            answer = float(answer) if isinstance(answer, int) else answer  # it may exceed 64 bits
         except (ArithmeticError, ValueError):
             return np.full(size, np.nan)
         answer = np.asarray(answer).ravel()

@@ -7,6 +7,7 @@ values in a row stop lying on a parabola, so they can tell when the nudge is rig
 
 import math
 from collections.abc import Callable
+from statistics import median_low
 from typing import NamedTuple
 
 from gd.arrays import Array
@@ -80,13 +81,14 @@ def probe(line: Line, here: float, position: float, size: float) -> Probe:
 
 def _least_flawed(tried: list[Probe], usual: float) -> Probe:
     """On a kink or in noise no nudge is right. `tried` runs from the shortest to the longest."""
-    defined, noise = [], 0.0
-    for found in tried:
-        if math.isfinite(found.rough):
-            noise = max(noise, found.rough)  # what a shorter nudge met is there, if hidden by luck
-            defined.append(found._replace(rough=noise))
+    defined = [found for found in tried if math.isfinite(found.rough)]
     if not defined:
         return tried[0]
+    # The noise that the shorter nudges met is there for every nudge, even if luck hides it.
+    noise = median_low(found.rough for found in defined[: len(defined) // 2 + 1])
+    for i, found in enumerate(defined):
+        noise = max(noise, found.rough)
+        defined[i] = found._replace(rough=noise)
     least = min(found.flaw for found in defined)
     as_good = [found for found in defined if found.flaw <= 1.5 * least]
     return min(as_good, key=lambda found: abs(math.log(found.nudge / usual)))

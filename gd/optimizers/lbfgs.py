@@ -1,7 +1,7 @@
 """L-BFGS: a yardstick that learns the curvature as it goes."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 import numpy as np
@@ -31,6 +31,7 @@ class LBFGS(Optimizer):
     """Learn the curvature from how recent moves changed the gradient, and aim for the bottom."""
 
     lr: Any = 1.0  # the first size tried
+    _: KW_ONLY
     history_size: int = 30
 
     source = "Liu and Nocedal (1989)"

@@ -112,7 +112,7 @@ class Referee:
         plan = self.plan
         if np.isnan(self.first_slope):
             self.first_slope, self.next_look = slope, 1e-9 * slope
-        still = (np.abs(move) <= 2e-16 * np.abs(theta)).all()
+        still = bool((np.abs(move) <= 2e-16 * np.abs(theta)).all())
         # A search that refused one draw of a noisy gradient may well take the next.
         redrawn = loss == self.last_look[0] and slope != self.last_look[1] and not move.any()
         still, self.last_look = still and not (redrawn and plan.optimizer.searches), (loss, slope)
