@@ -9,7 +9,8 @@ from gd.arrays import Array
 from gd.diagnosis import fixes, pace
 from gd.diagnosis.landscape import CLOSE, MOST_TO_FOLLOW, Landscape
 from gd.diagnosis.verdict import Verdict, VerdictKind, apart, count, found, number
-from gd.objectives.comparison import compare_gradient, suspects
+from gd.objectives.checking import gradient_slip
+from gd.objectives.comparison import Comparison, compare_gradient, suspects
 from gd.objectives.curvature import curvature, own_size
 from gd.objectives.functions import Function
 from gd.objectives.precision import relative_errors
@@ -31,21 +32,27 @@ def wrong_gradient(case: Landscape) -> Verdict | None:
     # At a bottom, a gradient with the wrong sign or factor is 0 too.
     aside = case.plan.start + 1e-3 * np.asarray(function.start_sizes)
     places["Just beside the start"] = aside
-    for where, point in places.items():
-        if mismatch := _mismatch(function, point, case.plan.start):
-            entry, claimed, measured = mismatch
-            said, seen = apart(function.sign * claimed, function.sign * measured)
-            return found(
-                VerdictKind.WRONG_GRADIENT,
-                f"The gradient does not match f in entry {entry}. {where}, grad gives {said} "
-                f"for it, but the slope of f is {seen}. Mend grad, or leave it out",
-                evidence={"Entry, counted from 0": str(entry), "grad": said, "Slope of f": seen},
-            )
-    return None
+    looks = {where: _compare(function, point, case.plan.start) for where, point in places.items()}
+    faults = [(where, *look) for where, look in looks.items() if look]
+    if not faults:
+        return None
+    where, entries, compared = faults[0]
+    entry, worst = entries[compared.worst], compared.worst
+    said, seen = apart(*(function.sign * s[worst] for s in (compared.claimed, compared.measured)))
+    # At one point any error may look like a factor of two. A real slip is the same everywhere.
+    slips = {gradient_slip(fault) for _, _, fault in faults}
+    is_clear = len(slips) == 1 and len(faults) > 2 and len(entries) == len(case.theta)
+    return found(
+        VerdictKind.WRONG_GRADIENT,
+        f"The gradient does not match f in entry {entry}. {where}, grad gives {said} for it, but "
+        f"the slope of f is {seen}. "
+        + f"{slips.pop() * is_clear} Mend grad, or leave it out".lstrip(),
+        evidence={"Entry, counted from 0": str(entry), "grad": said, "Slope of f": seen},
+    )
 
 
-def _mismatch(function: Function, point: Array, start: Array) -> tuple[int, float, float] | None:
-    """The worst entry, with its claimed and its measured slope."""
+def _compare(function: Function, point: Array, start: Array) -> tuple[Array, Comparison] | None:
+    """The entries that were compared and what was found, if any is wrong."""
     claimed = function.gradient(point)
     entries = suspects(function.value, claimed, point)
 
@@ -62,8 +69,7 @@ def _mismatch(function: Function, point: Array, start: Array) -> tuple[int, floa
     compared = compared.allowing(np.nan_to_num(harmless))
     if compared.ok or not np.isfinite(compared.claimed).all():
         return None
-    worst = compared.worst
-    return int(entries[worst]), compared.claimed[worst], compared.measured[worst]
+    return entries, compared
 
 
 def _confirmed(case: Landscape) -> bool:

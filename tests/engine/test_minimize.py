@@ -149,6 +149,13 @@ def test_a_wrong_gradient_is_named_with_its_entry(optimizer, start, factor, shif
     assert run.status != "converged" or run.theta == pytest.approx([1, 1])
 
 
+def test_a_slip_is_named_only_if_it_holds_everywhere():
+    assert "factor of two" in str(
+        gd.minimize(bowl, [3, 4], lambda v: v - 1, gd.SGD(0.1), 5).verdict
+    )
+    assert "factor" not in str(gd.minimize(bowl, [0], lambda v: 2 * (v - 2)).verdict)
+
+
 def test_one_wrong_entry_among_thousands_is_found():
     factors = np.where(np.arange(5000) == 3123, 4, 2)
     run = gd.minimize(bowl, np.zeros(5000), lambda v: factors * (v - 1), gd.SGD(0.1), steps=2)
