@@ -95,19 +95,21 @@ class Experiment(Settings[Result_co]):
     def settled(self, optimizer: Optimizer) -> Self:
         """The settings that give this optimizer, with its rate and all its knobs written out."""
         rate, tuning = max(optimizer.lr, RATE.low), optimizer.settings()
-        alike = [
+        text = optimizer.maths()
+        family = [
             key
             for key, entry in OPTIMIZERS.items()
-            if type(entry.optimizer) is type(optimizer) and key != "rule"
+            if isinstance(optimizer, type(entry.optimizer)) and key != "rule"
         ]
         # The present choice comes first, and then those whose usual lines are the same.
-        alike.sort(key=lambda k: (k != self.optimizer, _lines(k) != optimizer.lines()))
-        for key in alike:
-            named = OPTIMIZERS[key].optimizer.changed(lr=optimizer.lr, **tuning)
-            if named == optimizer.changed() or (named.maths() == optimizer.maths() != ""):
-                return self.changed(optimizer=key, lr=rate, tuning=tuning)
+        family.sort(key=lambda key: (key != self.optimizer, _lines(key) != optimizer.lines()))
+        for key in family:
+            usual = OPTIMIZERS[key].optimizer
+            knobs = {name: tuning[name] for name in usual.knobs if name in tuning}
+            if usual.changed(**knobs).maths() == text:
+                return self.changed(optimizer=key, lr=rate, tuning=knobs)
         # An option that has no knob, such as amsgrad, can still be written as a rule.
-        rule = optimizer.maths() or f"# {type(optimizer).__name__}, as it was given in Python"
+        rule = text or f"# {type(optimizer).__name__}, as it was given in Python"
         return self.changed(optimizer="rule", rule=rule, lr=rate, tuning=())
 
 

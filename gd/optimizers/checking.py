@@ -76,6 +76,13 @@ def check_optimizer(step: Optimizer | Stepper, like: Optimizer) -> Marking:
         )
 
 
+def climbs(optimizer: Optimizer) -> bool:
+    """Whether its first step goes up the slope, whichever way that slopes."""
+    theta, g = np.zeros(2), np.array([1.0, -1.0])
+    with np.errstate(all="ignore"):
+        return bool((_step(optimizer, theta, g, optimizer.start(theta))[0] * g > 0).all())
+
+
 def _step(optimizer: Optimizer, theta: Array, g: Array, state: State) -> tuple[Array, State]:
     here = Here(theta, optimizer.lr, Objective(), Batch())
     return optimizer.update(optimizer.decayed(g, theta), state, here)
@@ -101,6 +108,10 @@ def _other_forms(like: Optimizer) -> list[Rule]:
 def _slip(course: Course, moves: Array, mine: Optimizer, like: Optimizer) -> str:
     if not np.isfinite(moves[0]).all():
         return "Is something divided by zero? t counts from 1."
+    if not moves.any():
+        return "It never moves: is the new theta returned?"
+    if not course.differ(moves + course.thetas, course.right).any():
+        return "It gives the move, and should give theta + move."
     scaled = ""
     for words, candidate in _candidates(course, like):
         if factor := course.factor(moves, candidate):

@@ -56,11 +56,12 @@ def python_name(name: str) -> str:
 
 @lru_cache(maxsize=256)
 def read_maths(text: str) -> Maths:
-    lines = parse(text)
+    is_blank = all(not line.partition("#")[0].strip() for line in text.splitlines())
+    lines = [] if is_blank else parse(text)
     names = [line.name for line in lines]
-    if not names[-1] or "theta" not in names:
+    if "theta" not in names or not names[-1]:
         problem = "A rule sets the new parameters, with a line such as theta = theta - lr g"
-        raise FormulaError(problem, text, lines[-1].at)
+        raise FormulaError(problem, text, lines[-1].at if lines else 0)
     aliases = {other: name for other, name in OTHER_NAMES.items() if other not in names}
     lines = [_renamed(line, aliases) for line in lines]
 

@@ -23,6 +23,12 @@ def test_a_typed_rule_runs_and_a_mistake_stands_at_its_box(page, visit, healthy,
     assert app.text_area(key="rule").value == "theta = theta - rate g"
 
 
+def test_a_rule_that_climbs_or_ignores_the_rate_says_so(visit):
+    sidebar = visit("Optimizers", optimizer="rule", rule="theta += g", rivals="", steps=5).sidebar
+    assert "uphill" in sidebar.warning[0].value
+    assert any("does not use lr" in caption.value for caption in sidebar.caption)
+
+
 def test_editing_a_built_in_rule_begins_with_the_same_run(visit, shown):
     app = visit("Optimizers", optimizer="adam", tuning="beta1:0.5", rivals="", steps=40)
     before = shown(app, "Optimizers").run

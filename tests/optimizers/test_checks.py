@@ -99,6 +99,8 @@ def adam(sign=-1, corrected=(1, 1), inside=False, kept="mvt", share=0.1, first=1
         (adam(kept="mv"), "is t kept"),
         (adam(share=1), "a sum where the rule keeps a mean"),
         (gd.Adam(0.03), "3.3333 times too small. Is the rate 0.1"),
+        (lambda theta, g, state: theta, "never moves"),
+        (lambda theta, g, state: adam()(theta, g, state) - theta, "gives the move"),
         (adam(first=0), "t counts from 1"),
         (gd.Adam(0.1, eps=1e-7), "look at ε"),
         (gd.Rule("m = 0.9 m + g; theta = theta - lr m", 0.1), "steps of Momentum"),

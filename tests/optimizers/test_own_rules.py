@@ -62,6 +62,7 @@ def test_adam_as_a_paper_or_a_program_has_it(text):
     [
         ("m = beta m + g; theta = theta - lr m", "beta has no value"),
         ("theta - lr g", "sets the new parameters"),
+        ("# to do\n", "sets the new parameters"),
         ("w = w - lr g", "sets the new parameters"),
         ("theta = theta - lr clamp(g)", "clamp has no value"),
         ("theta = __import__('os')", "cannot read"),
@@ -104,7 +105,13 @@ def test_a_python_function_may_work_in_place_and_still_replays_and_sweeps():
 def test_settings_name_the_optimizer_that_was_given(writable):
     experiment = gd.SurfaceExperiment(optimizer="adam").settled(writable)
     assert descend(experiment.build_optimizer()).path == pytest.approx(descend(writable).path)
-    assert experiment.settled(gd.SGD(0.1, 0.8)).optimizer in ("momentum", "sgd")
+    assert gd.SurfaceExperiment().settled(gd.SGD(0.1, 0.8)).optimizer == "momentum"
+
+
+def test_an_optimizer_with_no_maths_keeps_its_name():
+    experiment = gd.SurfaceExperiment()
+    assert experiment.settled(gd.LBFGS(history_size=99)).optimizer == "lbfgs"
+    assert experiment.settled(gd.Newton(safeguarded=False)).tuning == (("safeguarded", 0),)
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ import streamlit as st
 from gd.objectives.checking import Marking
 from gd.objectives.formula import FormulaError
 from gd.optimizers import OPTIMIZERS, Optimizer, Rule
-from gd.optimizers.checking import check_optimizer
+from gd.optimizers.checking import check_optimizer, climbs
 from gd.optimizers.maths import read_maths
 from gd.ui.widgets import equations, show
 from gd.ui.widgets.binding import widget
@@ -45,6 +45,8 @@ def own_rule_controls(lab: Panel) -> None:
         (st.success if marking.ok else st.info)(f"**{answer}** {show.plain(marking.sentence)}")
     if rule:
         st.latex(equations.in_symbols(rule), help="Your rule, as it was read. α is the rate, lr.")
+        if climbs(rule):
+            st.warning("This rule steps along the gradient, which is uphill. Check its signs.")
         if "lr" not in read_maths(text).given:
             st.caption("This rule does not use lr, so the learning rate has no effect.")
 
