@@ -2,12 +2,13 @@
 
 import sys
 
-from benchmarks import browser, classroom, regression, training
+from benchmarks import browser, classroom, minimizing, regression, training
 from benchmarks.harness import print_table
 
 TABLES = {
     "training": training.against_peers,
     "regression": regression.against_scikit_learn,
+    "minimize": minimizing.against_bfgs,
     "sweeps": training.sweeps,
     "presets": training.presets,
     "pages": browser.pages,

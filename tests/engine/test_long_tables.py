@@ -71,6 +71,7 @@ def test_classes_descend_to_newtons_answer_in_few_passes(classes, most_passes, l
     )
     fit = fit_of(*rows(classes), l2=l2)
     assert fit.run.status == "converged" and 0 < len(passes) <= most_passes
+    assert fit.experiment.optimizer == "lbfgs"
     assert np.diff(fit.run.losses).max() < 1e-14
     assert fit.run.theta == pytest.approx(plain(fit.objective).optimum, rel=1e-6, abs=1e-8)
 
