@@ -26,12 +26,13 @@ def fastest(work: dict[str, Callable[[], object]], repeats: int = 5) -> dict[str
 
 @contextlib.contextmanager
 def server(
-    command: Sequence[str] = FROM_CHECKOUT, folder: Path = ROOT, port: int = 0
+    command: Sequence[str] = FROM_CHECKOUT, folder: Path = ROOT, port: int = 0, warm: bool = False
 ) -> Iterator[tuple[str, int]]:
     """The app on a free port of this machine: its address and its process number."""
     with socket.create_server(("127.0.0.1", port)) as probe:
         port = probe.getsockname()[1]
     flags = ["--server.port", str(port), "--server.headless=true", "--logger.level=warning"]
+    flags += [] if warm else ["--no-warm-up"]
     with subprocess.Popen([*command, *flags], cwd=folder, stdout=subprocess.DEVNULL) as process:
         try:
             for _ in range(600):

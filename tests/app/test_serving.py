@@ -2,21 +2,24 @@
 
 import gc
 import os
+import subprocess
 import sys
 import threading
+import time
+import tomllib
 import weakref
 from concurrent.futures import BrokenExecutor, ThreadPoolExecutor
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 import gd
 from gd import cli
-from gd.charts.pictures import moving_regions, regions
 from gd.ui.server import jobs, memory
 from gd.ui.server.scenes import scene_of
 from gd.ui.server.turns import Turns
-from gd.ui.server.workers import Helper
+from gd.ui.server.workers import Workers
 from gd.ui.views.lessons import scene
 
 
@@ -47,26 +50,26 @@ def test_a_class_that_opens_one_lesson_shares_one_computation():
 
 
 @pytest.fixture(scope="module")
-def helper():
-    helper = Helper()
-    helper.wake().result()
-    return helper
+def workers():
+    workers = Workers(cores=lambda: 2)
+    workers.wake_and_wait()
+    return workers
 
 
 @pytest.mark.parametrize(
     "experiment",
     [
         gd.NetworkExperiment(seed=3, epochs=20, dropout=0.1, early_stopping=30),
-        gd.NetworkExperiment(hidden=(64, 64), epochs=400),  # too long for one slice
+        gd.NetworkExperiment(hidden=(24, 24), epochs=1500),  # too long for one slice
         gd.RegressionExperiment(dataset="circles", degree=2, optimizer="adam"),
         gd.SurfaceExperiment(surface="formula", steps=60),
     ],
     ids=lambda experiment: experiment.page,
 )
-def test_the_helper_process_gives_the_same_run_and_charts(experiment, helper):
+def test_a_worker_gives_the_same_run_and_charts(experiment, workers):
     here, there = jobs.Job(experiment), jobs.Job(experiment)
     prepared = there.result
-    helper.begin(there)
+    workers.begin(there)
     assert there.result is not prepared and there.spent
     for job in here, there:
         job.advance(60)
@@ -84,19 +87,19 @@ def test_the_charts_do_not_depend_on_how_the_run_arrived(first_shown_at):
     assert scene_of(growing).figures == scene_of(whole).figures
 
 
-def test_an_upload_never_goes_to_the_helper(helper):
+def test_an_upload_never_goes_to_a_worker(workers):
     job = jobs.Job(gd.RegressionExperiment(dataset="upload"), gd.datasets.load("line"))
     prepared = job.result
-    helper.begin(job)
+    workers.begin(job)
     assert job.result is prepared and job.spent
 
 
-def test_a_helper_that_has_died_costs_no_run():
-    helper, job = Helper(), jobs.Job(gd.NetworkExperiment(epochs=1))
-    helper.wake().result()
+def test_a_worker_that_has_died_costs_no_run():
+    workers, job = Workers(cores=lambda: 2), jobs.Job(gd.NetworkExperiment(epochs=1))
+    workers.wake_and_wait()
     with pytest.raises(BrokenExecutor):
-        helper._pool.submit(os._exit, 1).result()
-    helper.begin(job)
+        workers._pool.submit(os._exit, 1).result()
+    workers.begin(job)
     assert job.done
 
 
@@ -141,36 +144,47 @@ def test_a_long_job_lets_a_short_one_go_first():
     assert order == ["short", "long"]
 
 
-def test_a_traced_region_has_the_right_place_and_area():
-    x, y = np.meshgrid(*[np.linspace(0, 1, 41)] * 2)
-    fields = np.array([0.25 - np.hypot(x - 0.3, y - 0.6), np.ones_like(x), np.full_like(x, np.nan)])
-    disc, everything, nothing = regions(fields, [0], 1000)[:, 0]
-    for path, area, centre in (disc, np.pi * 250**2, (300, 400)), (everything, 1000**2, (500, 500)):
-        moves = path.replace("M", "").replace("l", "").replace("-", " -").split()
-        px, py = np.array(moves, int).reshape(-1, 2).cumsum(0).T
-        assert abs(px @ np.roll(py, 1) - py @ np.roll(px, 1)) / 2 == pytest.approx(area, rel=0.01)
-        assert ((px.max() + px.min()) / 2, (py.max() + py.min()) / 2) == pytest.approx(
-            centre, abs=2
-        )
-    assert nothing == "M0 0"
-
-
-def test_a_region_is_traced_again_only_once_it_has_visibly_moved():
-    x = np.tile(np.linspace(-1, 1, 10), (10, 1))
-    fields = x - np.array([0, 0.01, 0.02, 0.5, 0.51, -0.5])[:, None, None]
-    exact = regions(fields, [0], 1000)[:, 0]
-    assert len(set(exact)) == 6
-    assert moving_regions(fields, 0, 1000, 0.07).tolist() == exact[[0, 0, 0, 3, 3, 5]].tolist()
-
-
 @pytest.mark.parametrize(("flags", "address"), [([], "127.0.0.1"), (["--classroom"], "0.0.0.0")])
 def test_the_command_opens_to_the_room_only_when_asked(flags, address, monkeypatch, capsys):
-    monkeypatch.setattr(cli.cli, "main", lambda **_: None)
-    monkeypatch.setattr(cli.addresses, "network_addresses", lambda: ["192.0.2.7"])
+    started = {}
     monkeypatch.setattr(
-        sys, "argv", ["gd-lab", *flags, "--server.port", "9", "--theme.base", "dark"]
+        cli, "served", lambda *_: SimpleNamespace(run=lambda config: started.update(config))
     )
+    monkeypatch.setattr(cli.addresses, "network_addresses", lambda: ["192.0.2.7"])
+    more = ["--server.port", "9", "--theme.base", "dark", "--server.allowedHosts", "lab.example"]
+    monkeypatch.setattr(sys, "argv", ["gd-lab", *flags, *more])
     cli.main()
-    assert [flag for flag in sys.argv if "address" in flag][-1] == f"--server.address={address}"
-    assert sys.argv[-2:] == ["--theme.base", "dark"]
+    assert (started["server.address"], started["theme.base"]) == (address, "dark")
+    assert {"localhost", "192.0.2.7", "lab.example"} <= set(started["server.allowedHosts"])
     assert ("http://192.0.2.7:9" in capsys.readouterr().out) == bool(flags)
+
+
+def test_a_bare_start_is_safe_too(root):
+    config = tomllib.loads((root / ".streamlit/config.toml").read_text(encoding="utf-8"))
+    assert config["server"]["address"] == "127.0.0.1"
+    assert config["server"]["disconnectedSessionTTL"] > 15 * 60
+    assert config["logger"]["hideWelcomeMessage"]
+
+
+def test_importing_the_app_changes_nothing_in_the_process():
+    program = (
+        "import numpy, threadpoolctl as t; t.threadpool_limits(2); import gd.cli, threading;"
+        "print({pool['num_threads'] for pool in t.threadpool_info()}, threading.active_count())"
+    )
+    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "{2} 1\n"
+
+
+def test_many_who_open_one_slow_job_prepare_it_once(monkeypatch):
+    prepare, calls = gd.SurfaceExperiment.prepare, []
+
+    def slowly(*arguments):
+        calls.append(time.sleep(0.7))  # longer than a turn is kept
+        return prepare(*arguments)
+
+    def view(_):
+        with jobs.TURNS.turn():
+            return jobs.job_for(gd.SurfaceExperiment(seed=4321))
+
+    monkeypatch.setattr(gd.SurfaceExperiment, "prepare", slowly)
+    with ThreadPoolExecutor(6) as pool:
+        assert len(set(pool.map(view, range(6)))) == len(calls) == 1

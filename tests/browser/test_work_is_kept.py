@@ -211,7 +211,7 @@ def test_a_classroom_teachers_link_opens_on_a_students_machine(open_page):
         expect(box(open_page(link), "Learning rate")).to_have_value("0.3")
 
 
-@pytest.mark.parametrize(("host", "answer"), [("localhost", b" 101 "), ("other.test", b" 403 ")])
+@pytest.mark.parametrize(("host", "answer"), [("localhost", b" 101 "), ("other.test", b" 400 ")])
 def test_the_command_answers_only_to_this_machines_own_names(host, answer, server):
     request = (
         f"GET /_stcore/stream HTTP/1.1\r\nHost: {host}\r\nUpgrade: websocket\r\n"

@@ -123,7 +123,7 @@ def test_users_text_stays_text_in_a_script_and_a_spreadsheet(tmp_path, monkeypat
     rows = list(csv.DictReader(io.StringIO(exports.to_csv(fit.predictions()).decode("utf-8-sig"))))
     assert {row["actual"] for row in rows} == {"'=1+1", "'@cmd"}
     assert exports.to_csv(pd.DataFrame({"-a": [-1.5]})).decode("utf-8-sig").split() == [
-        "'-a",
+        '"\'-a"',
         "-1.5",
     ]
 

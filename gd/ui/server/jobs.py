@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Callable, Hashable, Iterable
 from typing import Any, NamedTuple, TypeVar
+from weakref import WeakValueDictionary
 
 import numpy as np
 from cachetools import LRUCache
@@ -13,10 +14,14 @@ from gd.arrays import Array
 from gd.charts.film import Footage
 from gd.experiments.settings import Result_co, Settings
 from gd.experiments.source import Source
+from gd.models.supervised import Supervised
+from gd.training.recording import PATH_BYTES, SNAPSHOT_BYTES
 from gd.training.run import Run
+from gd.ui.server.budget import BUDGET
 from gd.ui.server.turns import SHORT, TURNS
 
 CACHE_BYTES = 30_000_000
+SMALLER_RUN = "Use a smaller network, a smaller batch size or fewer epochs."
 SLICE = 0.02  # seconds of training between chances for others to go first
 
 Kept = TypeVar("Kept")
@@ -44,6 +49,7 @@ class Job(Footage[Result_co]):
         self.building = threading.RLock()  # held for long, so take it with TURNS.holding
         self._kept: LRUCache[Hashable, Any] = LRUCache(16)
         self._by_frame: dict[Hashable, dict[int, Array]] = {}
+        BUDGET.claim(self.bytes_to_train(), SMALLER_RUN)
 
     @property
     def runs(self) -> list[Run]:
@@ -57,9 +63,15 @@ class Job(Footage[Result_co]):
     def progress(self) -> float:
         return progress_of(self.runs)
 
+    def bytes_to_train(self, runs: Iterable[Run] | None = None) -> float:
+        """What these runs, or the job's own, will yet take. They step one at a time."""
+        needs = [_needs(run) for run in (self.runs if runs is None else runs) if not run.done]
+        return sum(stays for stays, _ in needs) + max((step for _, step in needs), default=0)
+
     def advance(self, seconds: float, runs: Iterable[Run] | None = None) -> None:
         """Train for this much computing time: the job's own runs, or others that it keeps."""
         waiting = list(self.runs if runs is None else runs)
+        BUDGET.claim(self.bytes_to_train(waiting), SMALLER_RUN)
         enough = self.spent + seconds
         while self.spent < enough and (waiting := [run for run in waiting if not run.done]):
             TURNS.give_way(is_long=self.spent > SHORT)
@@ -87,11 +99,17 @@ class Job(Footage[Result_co]):
         with TURNS.holding(self.building):
             with self.lock:
                 built, spent = self._kept.get(name), self.spent  # another visitor may have built it
-            built = build() if built is None else built
+            if built is None:
+                BUDGET.claim(self._bytes_to_draw(), SMALLER_RUN)
+                built = build()
             with self.lock:
                 if self.done or spent == self.spent:
                     self._kept[name] = built
             return built
+
+    def _bytes_to_draw(self) -> float:
+        """A picture or a measurement works on a few copies of the run's records."""
+        return 2_000_000 + 3 * sum(run.nbytes for run in self.runs)
 
     def each_frame(
         self, name: Hashable, steps: Array, thetas: Array, measure: Callable[[Array], Array]
@@ -121,11 +139,26 @@ class Job(Footage[Result_co]):
                 _shared.pop(self.asked, None)
                 if fits:
                     _shared[self.asked] = self
+            BUDGET.spare["jobs"] = _empty_cache
 
     @property
     def nbytes(self) -> int:
         with self.lock:
             return 50_000 + _bytes([self.result, *self.runs, *self._kept.values()])
+
+
+def _needs(run: Run) -> tuple[float, float]:
+    """The bytes that a run's records will yet take, and those that one step takes."""
+    plan = run.plan
+    size = plan.start.nbytes
+    points = plan.steps if plan.marks is None else len(plan.marks)
+    records = min(points * (size + 200), PATH_BYTES) + min(100 * size, SNAPSHOT_BYTES)
+    step = size * (70 if plan.optimizer.searches else 12)
+    if isinstance(objective := plan.objective, Supervised):
+        rows = min(plan.batch_size, objective.rows) or len(objective.full_batch().x)
+        units = sum(objective.network.sizes[1:]) * size // objective.network.size
+        step += 3 * rows * units
+    return max(records - run.nbytes, 0), step
 
 
 def _bytes(value: Any) -> int:
@@ -134,15 +167,26 @@ def _bytes(value: Any) -> int:
     return sum(map(_bytes, value)) if isinstance(value, tuple | list) else 100
 
 
-_shared: LRUCache[Settings, Job] = LRUCache(CACHE_BYTES, getsizeof=lambda job: job.nbytes)
+_shared: LRUCache[Settings[Any], Job[Any]] = LRUCache(CACHE_BYTES, lambda job: job.nbytes)
 _shared_lock = threading.Lock()
+# However large, a job that someone is looking at is the one that the next visitor gets.
+_in_use: WeakValueDictionary[Settings[Any], Job[Any]] = WeakValueDictionary()
+_preparing: WeakValueDictionary[Settings[Any], Any] = WeakValueDictionary()
 
 
 def job_for(asked: Settings[Result_co], source: Source | None = None) -> Job[Result_co]:
-    """A job on built-in data is shared by all visitors. One on an upload is never."""
+    """A job on built-in data is prepared once, for all visitors. One on an upload is hers alone."""
+    if source is not None:
+        return Job(asked, source)
     with _shared_lock:
-        job = _shared.get(asked) if source is None else None
-    if job is None:
-        job = Job(asked, source)
-        job.share()
+        preparing = _preparing.setdefault(asked, threading.RLock())
+    with TURNS.holding(preparing):
+        if (job := _in_use.get(asked)) is None:
+            job = _in_use[asked] = Job(asked)
+    job.share()
     return job
+
+
+def _empty_cache() -> None:
+    with _shared_lock:
+        _shared.clear()

@@ -18,6 +18,7 @@ _last_collection = _last_thaw = 0.0
 @cache
 def prepare_process() -> None:
     """Call before the first run: the number of threads also changes the round-off."""
+    pa.set_memory_pool(pa.system_memory_pool())  # Arrow's own pool hoards memory for each thread
     threadpool_limits(1)  # one visitor's matrix must not take both cores from the others
     # Every script run is a new thread, and glibc would let each hoard freed memory in an arena.
     if platform.libc_ver()[0] == "glibc":
@@ -36,6 +37,12 @@ def tidy_up(page: str) -> None:
         _last_collection = time.monotonic()
 
 
+def hand_back() -> None:
+    """Free all that can be freed, and give it back to the system."""
+    _collect_everything()
+    pa.system_memory_pool().release_unused()
+
+
 def _collect_everything() -> None:
     """Freezing spares later collections the imported modules.
 
@@ -51,5 +58,4 @@ def _collect_everything() -> None:
 @cache
 def _settle_in(page: str) -> None:
     """Once for each page, after it has first run and so has imported all that it needs."""
-    pa.set_memory_pool(pa.system_memory_pool())  # Arrow's own pool hoards memory for each thread
     _collect_everything()

@@ -56,14 +56,20 @@ class Turns:
         with self._changed:
             return not all(ticket.is_long for ticket in self._waiting)
 
+    @property
+    def waiting(self) -> int:
+        return len(self._waiting)
+
     @contextmanager
     def aside(self) -> Iterator[None]:
         """Let others go while waiting for something, and keep one's place in the queue."""
+        began, self._mine.began = getattr(self._mine, "began", None), None
         self._release()
         try:
             yield
         finally:
-            if getattr(self._mine, "began", None) is not None:
+            self._mine.began = began
+            if began is not None:
                 self._take(self._mine.ticket)
 
     @contextmanager

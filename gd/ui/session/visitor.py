@@ -1,7 +1,9 @@
 """One visitor: what she has set, her file, and the runs that follow from them."""
 
+import time
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any, NamedTuple
 
 from gd.experiments.data import DataExperiment
@@ -9,12 +11,18 @@ from gd.experiments.settings import Settings
 from gd.experiments.sharing import left_out, unpacked
 from gd.experiments.source import Source
 from gd.kinds import DoesNotApply, SettingError
+from gd.tables import bytes_to_read
+from gd.ui.server.browsers import Browser
+from gd.ui.server.budget import BUDGET, SMALL, NoRoom
 from gd.ui.server.jobs import Job, job_for
 from gd.ui.session.echoes import Echoes
 from gd.ui.session.events import Complain, Event, LeaveOut, Load, Set, Upload, after
 from gd.ui.session.links import Query, kept_of, load_of, query_of, shortened
 from gd.ui.session.state import State, Values, matters
 from gd.ui.session.uploads import OwnFile, digest_of
+
+SMALLER_TABLE = "Choose fewer features, a lower degree or a file with fewer rows."
+WORTH_KEEPING = 10  # seconds of training, past which only a shortage takes a run away
 
 
 class Outcome(NamedTuple):
@@ -25,13 +33,18 @@ class Outcome(NamedTuple):
     waiting: Mapping[str, str] = {}  # why each of these set values does not apply just now
 
 
-@dataclass
+@dataclass(eq=False)
 class Visitor:
     state: State = field(default_factory=State)
     file: OwnFile | None = None
     jobs: dict[str, Job[Any]] = field(default_factory=dict)  # each page's last good one
     states: dict[str, State] = field(default_factory=dict)  # and the state that gave it
     echoes: Echoes = field(default_factory=Echoes)
+    browser: Browser = field(default_factory=Browser.current)
+    page: str = ""  # the one that she has open
+    last_seen: float = field(default_factory=time.monotonic)
+    is_resting: bool = False  # her page is to be drawn empty, once
+    lost_file: str = ""  # the name of one that was dropped to free memory
 
     def send(self, event: Event) -> None:
         self.state = after(self.state, event)
@@ -58,7 +71,7 @@ class Visitor:
 
     def read(self, page: str, name: str, data: bytes, options: dict[str, Any]) -> None:
         self._drop_file()
-        self.file = OwnFile.read(name, data, options)
+        self.file = _read(name, data, options)
         self.send(Upload(page, self.file.settings()))
 
     def forget(self, page: str) -> None:
@@ -66,8 +79,36 @@ class Visitor:
         self.send(Upload(page, {}))
 
     def _drop_file(self) -> None:
-        self.file = None
+        self.file, self.lost_file = None, ""
         self.jobs = {page: job for page, job in self.jobs.items() if job.source is None}
+
+    @property
+    def is_connected(self) -> bool:
+        return self.browser.is_connected
+
+    def arrive(self, page: str) -> None:
+        """She has asked for a page. A file that there was no room for gets another try."""
+        self.page, self.last_seen = page, time.monotonic()
+        if self.file and isinstance(self.file.problem, NoRoom):
+            self.file = replace(self.file, problem=None)
+
+    def vacate(self, with_file: bool, is_urgent: bool) -> bool:
+        """Let go of her runs and her table, which can be made again; or even of her file."""
+        jobs, file = list(self.jobs.values()), self.file
+        if not (is_urgent or with_file) and any(job.spent > WORTH_KEEPING for job in jobs):
+            return False
+        holds_much = (file and file.source) or sum(job.nbytes for job in jobs) > SMALL / 2
+        if not (holds_much or (file and with_file) or (jobs and not self.is_connected)):
+            return False
+        self.jobs = {}
+        if file and with_file:
+            self.file, self.lost_file = None, file.name
+        elif file:
+            self.file = OwnFile(file.name, file.data, file.digest, file.options)
+        if self.page in Settings.by_page:  # its buttons hold on to the run until it is redrawn
+            self.is_resting = True
+            self.browser.redraw()
+        return True
 
     def file_on(self, page: str) -> OwnFile | None:
         """Her file, if it is the one that this page asks for."""
@@ -75,19 +116,21 @@ class Visitor:
         if not (self.file and asked.get("digest") == self.file.digest):
             return None
         options = DataExperiment[Any](reading=asked.get("reading", "")).reading_options()
-        if options != self.file.options:  # a link reads the same file another way
-            self.file = OwnFile.read(self.file.name, self.file.data, options)
+        is_unread = not (self.file.source or self.file.problem)
+        if is_unread or options != self.file.options:  # a link may read it another way
+            self.file = _read(self.file.name, self.file.data, options)
         return self.file
 
     def outcome(self, page: str) -> Outcome:
         """Start what a page's settings describe. What does not apply waits, and is not lost."""
         kind, source, waiting = Settings.by_page[page], None, dict[str, str]()
-        if kind.opening and not self.state.page(page).loads:
+        if kind.opening and not (self.state.page(page).loads or self.state.set_on(page)):
             self.send(Load(page, kind.opening))
         if self.state.set_on(page).get("dataset") == "upload":
             file = self.file_on(page)
             if not (file and (source := file.source)):
                 return Outcome(None)
+        is_full = False
         while True:
             now, asked = self.state.page(page), self.state.asked_on(page)
             values, refusals = _checked(kind, {k: v for k, v in asked.items() if k not in waiting})
@@ -105,11 +148,11 @@ class Visitor:
                 elif may_go and isinstance(error, DoesNotApply) and key not in now.just_set:
                     waiting[key] = str(error)
                 else:
-                    refusals = {key: in_words(kind, error)}
+                    refusals, is_full = {key: in_words(kind, error)}, isinstance(error, NoRoom)
                     break
         last = self.jobs.get(page)
         if last is None or last.source is not source:
-            last = None if source else job_for(kind())
+            last = None if source or is_full else job_for(kind())
         return Outcome(last, refusals, waiting)
 
     def _job(self, asked: Settings[Any], source: Source | None) -> Job[Any]:
@@ -136,6 +179,17 @@ class Visitor:
         kept = kept_of(state, page, running) if with_kept else {}
         columns = file.columns if file else ()
         return shortened(query_of(state, page, running) | kept | beside, columns)
+
+
+def _read(name: str, data: bytes, options: dict[str, Any]) -> OwnFile:
+    try:
+        BUDGET.claim(bytes_to_read(data), "Save it as CSV, with fewer rows or columns.")
+    except NoRoom as error:
+        return OwnFile(name, data, digest_of(data), options, problem=error.with_traceback(None))
+    file = OwnFile.read(name, data, options)
+    if file.source:
+        file.source.reserve = partial(BUDGET.claim, advice=SMALLER_TABLE)
+    return file
 
 
 def _checked(kind: type[Settings[Any]], values: Values) -> tuple[dict[str, Any], dict[str, str]]:

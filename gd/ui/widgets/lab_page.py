@@ -7,22 +7,23 @@ from typing import Any
 import streamlit as st
 
 from gd.experiments.settings import Result_co, Settings
-from gd.ui.server.workers import HELPER
+from gd.ui.server.workers import WORKERS
 from gd.ui.widgets import address, data_controls, shell
 from gd.ui.widgets.header import header
 from gd.ui.widgets.lab import VIEW_KEYS, Lab, Panel
+from gd.ui.widgets.turn import turn
 from gd.ui.widgets.visitor import visitor
 
 
 @contextmanager
 def lab_page(kind: type[Settings[Result_co]]) -> Iterator[Lab[Result_co]]:
-    with shell.turn(kind.page):
+    with turn(kind.page):
         with shell.drawing(kind.page, VIEW_KEYS):
             outcome = visitor().outcome(kind.page)
             panel = (Lab if outcome.job else Panel)(kind, visitor(), outcome)
             address.write(kind.page, panel.query(with_kept=True))
             if isinstance(panel, Lab):
-                HELPER.begin(panel.job)
+                WORKERS.begin(panel.job)
                 yield panel
             else:
                 _without_a_run(panel)

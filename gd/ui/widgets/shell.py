@@ -8,10 +8,9 @@ from typing import NamedTuple
 import streamlit as st
 from streamlit.errors import StreamlitPageNotFoundError
 
-from gd.ui.server.memory import prepare_process, tidy_up
-from gd.ui.server.turns import TURNS
 from gd.ui.widgets import address, show, tile
 from gd.ui.widgets.binding import close_drawing
+from gd.ui.widgets.turn import stay_in_touch, turn
 
 STYLE = (Path(__file__).parent / "style.css").read_text(encoding="utf-8")
 FIRST_PRESENTED = ("optimizer", "lr", "rate", "curve", "function", "h", "x")
@@ -46,16 +45,6 @@ def page_link(name: str, label: str | None = None, query: dict[str, str] | None 
 
 
 @contextmanager
-def turn(name: str) -> Iterator[None]:
-    prepare_process()
-    with TURNS.turn():
-        try:
-            yield
-        finally:
-            tidy_up(name)
-
-
-@contextmanager
 def drawing(name: str, view_keys: Collection[str]) -> Iterator[None]:
     title = f"{PAGES[name].title} · GD Lab" if name else "GD Lab"
     st.set_page_config(title, "📉", layout="wide")
@@ -67,7 +56,7 @@ def drawing(name: str, view_keys: Collection[str]) -> Iterator[None]:
             page_link(other)
     yield
     close_drawing()
-    _stay_in_touch()
+    stay_in_touch()
 
 
 @contextmanager
@@ -75,11 +64,3 @@ def page(name: str, view_keys: Collection[str] = ()) -> Iterator[None]:
     """A page that is no lab. Its `view_keys` are read from the address, into its state's view."""
     with turn(name), drawing(name, view_keys):
         yield
-
-
-@st.fragment(run_every="1h")
-def _stay_in_touch() -> None:
-    """With a timer on the page, a browser that reconnects asks for the page again.
-
-    Without one it would keep a page that a restarted server knows nothing of.
-    """

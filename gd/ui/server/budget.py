@@ -1,0 +1,168 @@
+"""One memory budget for the server and its workers.
+
+What is in use is measured, so nothing escapes the count. Work that is about to take more claims
+it first. If it does not fit, caches and idle visitors make room; if it still does not, it is
+refused.
+"""
+
+import multiprocessing
+import os
+import threading
+import time
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+from typing import Protocol
+from weakref import WeakSet
+
+import psutil
+
+from gd.ui.server.memory import hand_back
+from gd.ui.server.turns import TURNS
+
+MEGABYTE = 1_000_000
+CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
+# Kept free for what nobody claims: pages being drawn, and uploads on their way in.
+MARGIN = 0.1
+SMALL = 8 * MEGABYTE  # so little may come out of the margin
+# Seconds since a visitor was last seen.
+IN_USE, LEFT, IDLE, FORGOTTEN = 20, 45, 20 * 60, 2 * 60 * 60
+LONGEST_WAIT = 60
+
+
+class NoRoom(ValueError):
+    """Work that would take the server past its memory budget."""
+
+
+class Tenant(Protocol):
+    """A visitor, as far as the budget is concerned."""
+
+    last_seen: float
+
+    @property
+    def is_connected(self) -> bool: ...
+
+    def vacate(self, with_file: bool, is_urgent: bool) -> bool:
+        """Start to let go of what can be made again. Returns whether there was anything."""
+
+
+def allowed_bytes() -> float:
+    """`GD_LAB_MEMORY_MB`, or else what the container allows, or three quarters of the machine."""
+    if asked := os.environ.get("GD_LAB_MEMORY_MB"):
+        with suppress(ValueError):
+            if float(asked) >= 300:
+                return float(asked) * MEGABYTE
+        raise ValueError(f"GD_LAB_MEMORY_MB must be a number of at least 300, not {asked!r}.")
+    limits = [0.75 * psutil.virtual_memory().total]
+    for path in CONTAINER_LIMITS:
+        with suppress(OSError, ValueError):  # it says "max" where there is no limit
+            limits.append(int(Path(path).read_text()))
+    return min(limits)
+
+
+class Budget:
+    def __init__(self) -> None:
+        self.tenants: WeakSet[Tenant] = WeakSet()
+        self.spare: dict[str, Callable[[], object]] = {}  # each gives up what only saves time
+        self._claims: dict[int, float] = {}  # by thread, until its page has been drawn
+        self._floor = 0
+        self._lock = threading.Lock()
+
+    @cached_property
+    def limit(self) -> float:
+        return allowed_bytes()
+
+    def used(self) -> float:
+        total = psutil.Process().memory_info().rss
+        for worker in multiprocessing.active_children():
+            with suppress(psutil.Error):
+                total += psutil.Process(worker.pid).memory_info().rss
+        return total
+
+    def free(self) -> float:
+        return (1 - MARGIN) * self.limit - self.used() - sum(self._claims.values())
+
+    def claim(self, nbytes: float, advice: str) -> None:
+        """Call before taking memory. It replaces this thread's last claim, which is now in use."""
+        self.release()
+        most = (1 - MARGIN) * self.limit - self._floor
+        if nbytes > max(most, SMALL):
+            raise NoRoom(
+                f"This would take about {nbytes / MEGABYTE:,.0f} MB of memory, and this server "
+                f"has {max(most, 0) / MEGABYTE:,.0f} MB for all its visitors. {advice}"
+            )
+        if self._take(nbytes):
+            return
+        with TURNS.aside():
+            for _ in self._making_room():
+                hand_back()
+                if self._take(nbytes):
+                    return
+        if nbytes > SMALL or self.used() + nbytes > self.limit * (1 - MARGIN / 4):
+            raise NoRoom(f"The server is short of memory just now. Try again in a minute. {advice}")
+
+    def release(self) -> None:
+        with self._lock:
+            self._claims.pop(threading.get_ident(), None)
+
+    def _take(self, nbytes: float) -> bool:
+        with self._lock:
+            if fits := nbytes <= self.free():
+                self._claims[threading.get_ident()] = nbytes
+            return fits
+
+    def _making_room(self) -> Iterable[None]:
+        """One measure after another, the mildest first."""
+        yield
+        for _, give_up in sorted(self.spare.items()):
+            give_up()
+            yield
+        deadline = time.monotonic() + LONGEST_WAIT
+        while max(self._claims.copy().values(), default=0) > SMALL and time.monotonic() < deadline:
+            time.sleep(0.5)  # other work is under way, and will give some back
+            yield
+        for with_file, since in (False, IN_USE), (True, IDLE):
+            for tenant in self._away_for(since, or_gone=with_file):
+                if tenant.vacate(with_file, is_urgent=True):
+                    time.sleep(0.2)  # her page lets go as it is drawn again
+                    yield
+
+    def _away_for(self, seconds: float, or_gone: bool = False) -> list[Tenant]:
+        """Those who have left come first, and then those who were seen longest ago."""
+        with self._lock:
+            now, everyone = time.monotonic(), list(self.tenants)
+        away = [
+            tenant
+            for tenant in everyone
+            if now - tenant.last_seen > seconds or (or_gone and not tenant.is_connected)
+        ]
+        return sorted(away, key=lambda tenant: (tenant.is_connected, tenant.last_seen))
+
+    def sweep(self) -> None:
+        """Take back what idle and departed visitors hold, whether or not anyone needs it."""
+        now, freed = time.monotonic(), False
+        for tenant in self._away_for(LEFT):
+            away = now - tenant.last_seen
+            if away > IDLE or not tenant.is_connected:
+                with_file = away > (FORGOTTEN if tenant.is_connected else IDLE)
+                freed |= tenant.vacate(with_file, is_urgent=False)
+        if freed:
+            time.sleep(1)
+            hand_back()
+
+    def _sweep_for_ever(self) -> None:
+        while True:
+            time.sleep(15)
+            self.sweep()
+
+    def enrol(self, tenant: Tenant) -> None:
+        """The first visitor starts the sweeps, and shows what the server takes with nobody on."""
+        with self._lock:
+            if not self._floor:
+                self._floor = psutil.Process().memory_info().rss
+                threading.Thread(target=self._sweep_for_ever, daemon=True).start()
+            self.tenants.add(tenant)
+
+
+BUDGET = Budget()
