@@ -30,7 +30,7 @@ NOT_ARITHMETIC = re.compile(r"\\text|H|ortho")  # a search, or the work of a who
 def rows(latex):
     """Each left side, with the parts of its right side."""
     body = (
-        latex.removeprefix(r"\begin{aligned}").removesuffix(r"\end{aligned}").replace("[4pt]", "")
+        latex.removeprefix(r"\begin{aligned}").removesuffix(r"\end{aligned}").replace("[0.9em]", "")
     )
     for row in re.split(r"\\\\ +(?![ &])", body):
         left, *parts = re.split(r"=|\\leftarrow", row)

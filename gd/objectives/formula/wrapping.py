@@ -2,24 +2,33 @@
 
 import re
 
-BRACKET_OR_BREAK = re.compile(r"(\\left\b|[({])|(\\right\b.|[)}])|(?<=\S) (?=[-+=] )")
+OPENS_OR_CLOSES = r"(\\left\||[{%s])|(\\right\||[}%s])"
+# Between terms first. A term that is too long by itself is then cut inside its round brackets.
+BETWEEN_TERMS = re.compile(OPENS_OR_CLOSES % ("(", ")") + r"|(?<=\S) (?=[-+=] )")
+INSIDE_A_TERM = re.compile(OPENS_OR_CLOSES % ("", "") + r"|(?<=\S) (?=[-+] |\\cdot)")
 FRACTION = re.compile(r"\\t?frac\{([^{}]*)\}\{([^{}]*)\}")
 GROUP = re.compile(r"(?<!frac)(?<!\})([_^]?)\{([^{}]*)\}")
 
 
 def wrapped(left: str, right: str, width: int) -> str:
     """One or more rows of an aligned block, each at most about `width` digits wide."""
+    terms = []
+    for term in _pieces(right, BETWEEN_TERMS):
+        if _width(rf"{left} \quad {term}") > width:
+            terms += _pieces(re.sub(r"\\(?:left|right)(?=[()])", "", term), INSIDE_A_TERM)
+        else:
+            terms.append(term)
     rows = [""]
-    for term in _terms(right):
+    for term in terms:
         if rows[-1] and _width(f"{left} {rows[-1]} {term}") > width:
             rows.append("" if term[0] == "=" else r"\quad {}")
         rows[-1] += f" {term}"
     return left + r" \\ ".join(f" &{row}" for row in rows)
 
 
-def _terms(latex: str) -> list[str]:
+def _pieces(latex: str, marks: re.Pattern[str]) -> list[str]:
     cuts, depth = [0], 0
-    for match in BRACKET_OR_BREAK.finditer(latex.replace(r"\left(", r"\left ")):
+    for match in marks.finditer(latex):
         depth += bool(match[1]) - bool(match[2])
         if match[0] == " " and not depth and not latex[: match.start()].endswith("arrow"):
             cuts.append(match.end())

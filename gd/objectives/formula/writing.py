@@ -97,8 +97,8 @@ def lines_as_latex(lines: Sequence[Assignment]) -> str:
 
 
 def aligned(rows: Sequence[str]) -> str:
-    between = r" \\[4pt] " if any(r"\frac" in row for row in rows) else r" \\ "
-    return r"\begin{aligned}" + between.join(rows) + r"\end{aligned}"
+    spaced = [row + r" \\" + "[0.9em]" * (r"\frac" in row) for row in rows[:-1]]
+    return r"\begin{aligned}" + " ".join([*spaced, *rows[-1:]]) + r"\end{aligned}"
 
 
 def as_numpy(line: Assignment, variable: Callable[[str], str] = str) -> str:

@@ -15,7 +15,7 @@ from gd.training.loop import Update
 
 __all__ = ["aligned", "in_numbers", "in_symbols", "number"]
 
-SIDEBAR, COLUMN = 24, 44  # their widths on a small laptop, in digits
+SIDEBAR, COLUMN = 24, 35  # their widths on a small laptop, in digits
 SYMBOLS = {
     "move": r"\Delta\theta",
     "lr": r"\alpha",

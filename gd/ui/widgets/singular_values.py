@@ -3,7 +3,8 @@
 import numpy as np
 import streamlit as st
 
-from gd.charts.figure import GREY, Axis, Figure, Layer, figure, hover
+from gd.charts.figure import GREY, Axis, Figure, Layer, figure
+from gd.charts.layer import NOTE
 from gd.optimizers import OPTIMIZERS, Muon
 from gd.optimizers.muon import SingularValues
 from gd.training.run import Run
@@ -18,14 +19,14 @@ def uses_muon(run: Run) -> bool:
 
 
 def singular_values_figure(layer: str, values: SingularValues) -> Figure:
-    ranks, layers = np.arange(1, len(values.before) + 1), []
+    count, layers = len(values.before), []
     for (name, colour), sizes in zip(COLOURS.items(), values, strict=True):
-        points = {"x": ranks, "y": sizes, "note": name}
-        dots = {"color": colour, "filled": True, "opacity": 1, "size": 40, "tooltip": hover()}
+        notes = [f"{name}: {size:.3g}" for size in sizes]
+        points = {"x": np.arange(count), "y": sizes, "note": notes}
+        dots = {"color": colour, "filled": True, "opacity": 1, "size": 40, "tooltip": NOTE}
         layers += [Layer("line", points, {"color": colour}), Layer("point", points, dots)]
-    x = Axis(f"Directions of {layer}, strongest first", 0.5, len(ranks) + 0.5)
-    if len(ranks) <= 12:
-        x = x._replace(labels=[str(rank) for rank in range(len(ranks) + 1)])
+    ranks = [str(i + 1) * (i % (1 + count // 10) == 0) for i in range(count)]
+    x = Axis(f"Directions of {layer}, strongest first", -0.5, count - 0.5, labels=ranks)
     y = Axis("Singular value", 0, 1.3)
     return figure(f"Singular values of {layer}'s step", x, y, layers, COLOURS, height=200)
 
@@ -38,7 +39,9 @@ def singular_values_view(run: Run, step: int | None) -> None:
         st.caption("Pause at a step that Muon takes.")
         return
     found = muon.singular_values(run.update_at(step).after, run.plan.objective)
-    figures = [singular_values_figure(*layer) for layer in found.items()]
+    figures = [
+        singular_values_figure(*layer) for layer in found.items() if len(layer[1].before) > 1
+    ]
     for first in range(0, len(figures), ACROSS):
         side_by_side(figures[first : first + ACROSS])
     st.caption(
