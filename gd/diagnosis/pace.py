@@ -75,11 +75,13 @@ def oscillating(case: Landscape) -> Verdict | None:
 
 
 def _safe_limit(case: Landscape) -> float:
-    """A run sets out again from the start, where the ground may be sharper than at its end."""
+    """The curvature may be larger at the start, or at the minimum, than where the run ended."""
     assert case.rate_limit
-    bend = None if case.objective.quadratic else case.curvature_at(case.plan.start)
-    at_start = case.optimizer.stable_rate(bend.largest) if bend and bend.largest > 0 else None
-    return min(case.rate_limit, at_start or np.inf)
+    goal = case.lowest if case.bottom is None else case.bottom
+    places = [] if case.objective.quadratic else [case.plan.start, goal]
+    bends = [case.curvature_at(place) for place in places if place is not None]
+    limits = [case.optimizer.stable_rate(b.largest) for b in bends if b and b.largest > 0]
+    return min([case.rate_limit, *filter(None, limits)])
 
 
 def crawling(case: Landscape) -> Verdict | None:

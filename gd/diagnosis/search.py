@@ -74,7 +74,9 @@ class Search:
             peers = [t for t, grade in zip(helpful, grades, strict=True) if grade == max(grades)]
             if chosen and max(grades) < (False, True) <= self._grade(chosen[0].outcome):
                 # Beside a cure, half a cure is of interest only if it mends the cause itself.
-                return chosen + [t for t in peers if t.parts == self.original.verdict.ideas[:1]]
+                direct = self.original.verdict.ideas[:1], (fixes.AUTOMATIC_RATE,)
+                if not (peers := [trial for trial in peers if trial.parts in direct]):
+                    break
             losses = [self._measure(trial.outcome, self.original) for trial in peers]
             enough = min(losses) + self._tolerance(min(losses), 1e-3)
             chosen.append(next(t for t, loss in zip(peers, losses, strict=True) if loss <= enough))
