@@ -35,10 +35,10 @@ def as_good(result: Any, automatic: Any, fault: str) -> bool:
         return True
     if not isinstance(result.experiment, gd.NetworkExperiment):
         return _left(result) <= 2 * _left(automatic) + 1e-3  # each against its own optimum
-    if result.problem.validation:
-        if _explained(result, unseen=True) >= _explained(automatic, unseen=True) - 0.05:
-            return True
-    return fault != "overfitting" and _explained(result) >= _explained(automatic) - 0.05
+    sets = [True] * bool(result.problem.validation) + [False] * (fault != "overfitting")
+    return any(
+        _explained(result, unseen) >= _explained(automatic, unseen) - 0.05 for unseen in sets
+    )
 
 
 def _explained(fit: Any, unseen: bool = False) -> float:

@@ -45,7 +45,9 @@ def random_experiment(seed: int) -> tuple[Any, Any]:
         dice = Dice(seed, attempt)
         common = {"optimizer": dice.pick(*OPTIMIZERS), "seed": dice.pick(*range(100))}
         common |= dice.sometimes(0.8, lr=dice.decades(-5, 1.5))
-        common |= dice.sometimes(0.15, schedule=dice.pick("step", "exponential", "inverse", "cosine"))
+        common |= dice.sometimes(
+            0.15, schedule=dice.pick("step", "exponential", "inverse", "cosine")
+        )
         common |= dice.sometimes(0.05, clip=dice.decades(-2, 1))
         try:
             asked = kind(**common | draw(dice))

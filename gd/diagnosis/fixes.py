@@ -118,10 +118,13 @@ def train_longer(case: Case, more_steps: float | None = None) -> Fix | None:
     return Fix(f"Train for {epochs:,} epochs", {"epochs": epochs})
 
 
+def train_much_longer(case: NetworkFacts) -> Fix | None:
+    return train_longer(case, max(2 * case.steps, 60 if case.optimizer.searches else 600))
+
+
 def rebuild(case: NetworkFacts, label: str, **settings: object) -> Fix:
     """A change to the network. It would be wasted at a wild rate, so that is put right too."""
-    fix = Fix(label, settings)
-    return fix if 0.03 < case.boldness < 3 else together(fix, AUTOMATIC_RATE)
+    return Fix(label, settings if 0.03 < case.boldness < 3 else settings | {"lr": None})
 
 
 def fresh_weights(case: NetworkFacts) -> Fix:
@@ -180,7 +183,7 @@ def usual_suspects(case: NetworkFacts) -> list[Fix | None]:
 def other_methods(case: Case) -> list[Fix | None]:
     """For when nothing that the cause suggests is enough."""
     if isinstance(case, NetworkFacts):
-        return [switch_to("adam", "Adam"), train_longer(case, max(2 * case.steps, 600))]
+        return [switch_to("adam", "Adam"), train_much_longer(case)]
     if case.terrain and case.noisy:
         calmer = decay_rate(case)
         return [

@@ -5,7 +5,6 @@ import numpy as np
 from gd.diagnosis import fixes
 from gd.diagnosis.network_facts import FEW_ROWS, NetworkFacts
 from gd.diagnosis.verdict import Fix, Verdict, VerdictKind, count, found, number
-from gd.diagnosis.yardsticks import line_unexplained
 from gd.training.referee import Status
 
 
@@ -60,7 +59,7 @@ def still_learning(case: NetworkFacts) -> Verdict | None:
     falling = falling or bool(breaking_out and not limited)
     if case.status != Status.MAX_STEPS and case.run.done:
         return None
-    if not (falling or brief) or case.validation_rises:
+    if not (falling or brief) or case.validation_rises or case.needs_a_bend:
         return None
     seen = f"Still improving after {count(case.steps, 'step')}, with {case.score}"
     if not case.poor:
@@ -68,7 +67,7 @@ def still_learning(case: NetworkFacts) -> Verdict | None:
     return found(
         VerdictKind.IMPROVING,
         f"{seen}, but that is a poor fit so far",
-        fixes.train_longer(case, max(2 * case.steps, 600)),
+        fixes.train_much_longer(case),
         *fixes.usual_suspects(case),
         *fixes.for_deep_stacks(case),
     )
@@ -82,7 +81,7 @@ def stuck(case: NetworkFacts) -> Verdict | None:
     ideas = [*fixes.for_deep_stacks(case), fixes.another_seed(case)]
     if case.neighbours_miss > 0.85 and case.model.rows >= FEW_ROWS:
         why = "even rows that are alike differ in their targets, so there may be little to learn"
-    elif case.straight and case.missed < 1.1 * line_unexplained(case.model.data) + 0.02:
+    elif case.needs_a_bend:
         why = "a linear network cannot bend, so it can only draw straight lines"
         ideas = [Fix("Add tanh units", {"hidden": wider, "activation": "tanh"})]
     elif case.narrow and not case.straight:

@@ -8,7 +8,13 @@ from gd.arrays import Array
 from gd.diagnosis.case import Case
 from gd.diagnosis.instruments import LayerHealth, layer_health, main_curvature
 from gd.diagnosis.validation import BestStep, best_of_a_few
-from gd.diagnosis.yardsticks import blind_error, classifies, neighbours_unexplained, unexplained
+from gd.diagnosis.yardsticks import (
+    blind_error,
+    classifies,
+    line_unexplained,
+    neighbours_unexplained,
+    unexplained,
+)
 from gd.models.accuracy import accuracy
 from gd.models.losses import probabilities
 from gd.models.modules import Activation
@@ -82,6 +88,14 @@ class NetworkFacts(Case):
             return False
         noise = self.neighbours_miss if self.model.rows >= FEW_ROWS else 0.0
         return self.missed > noise + POOR * (1 - noise) + 0.03
+
+    @cached_property
+    def needs_a_bend(self) -> bool:
+        """A linear network fits poorly, though about as well as any straight line can."""
+        if not (self.straight and self.poor):
+            return False
+        line = line_unexplained(self.model.data)
+        return self.missed < 1.1 * line + 0.02 and (line > self.neighbours_miss or line > 0.9)
 
     @cached_property
     def turn(self) -> BestStep | None:

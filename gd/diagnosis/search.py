@@ -28,21 +28,24 @@ class Search:
         """The cause's own ideas; then other methods; then several changes at once."""
         verdict = self.original.verdict
         self._try(verdict.ideas)
-        if verdict.healthy or not (verdict.ideas or self.case.run.origin):
+        if verdict.healthy or verdict.kind == VerdictKind.UPHILL:
+            return
+        if not (verdict.ideas or self.case.run.origin):
             return
         if self.case.run.origin and not self.case.plan.optimizer.searches:
             self._try([fixes.AUTOMATIC_RATE])
             made = {trial.parts[0].label: trial.outcome for trial in self.trials.made}
             self.automatic = made.get(fixes.AUTOMATIC_RATE.label)
-        self._follow_up(1)
+        self._follow_up(1, other_methods=False)
         if not self.cured:
             self._try(self.original.ideas)
-        self._follow_up(FOLLOW_UPS - 1)
+        self._follow_up(FOLLOW_UPS)
         if not self.cured and (usual := fixes.usual_settings(self.case)):
             self._built_on = list(self.trials.made)
             self.trials.last_resort()
             self._try([usual])
             self._follow_up(FOLLOW_UPS)
+        self._simplify()
 
     @property
     def cured(self) -> bool:
@@ -54,7 +57,7 @@ class Search:
             if before and self.cured:
                 return
 
-    def _follow_up(self, rounds: int) -> None:
+    def _follow_up(self, rounds: int, other_methods: bool = True) -> None:
         """A run may have several faults. Take the best trial so far, and mend what it shows."""
         for _ in range(rounds):
             fresh = [trial for trial in self.trials.made if trial not in self._built_on]
@@ -62,17 +65,30 @@ class Search:
             if self.cured or not fresh:
                 return
             best = min(fresh, key=lambda trial: self._measure(trial.outcome, self.original))
-            self._built_on.append(best)
-            self._try([*best.outcome.verdict.ideas, *best.outcome.ideas], *best.parts)
+            self._try(best.outcome.verdict.ideas, *best.parts)
+            if other_methods and not self.cured:
+                self._built_on.append(best)
+                self._try(best.outcome.ideas, *best.parts)
+
+    def _simplify(self) -> None:
+        """A later change may have made an earlier one needless."""
+        for trial in [trial for trial in self.trials.made if self.cures(trial.outcome)][:1]:
+            if trial.parts[1:]:
+                self.trials.attempt(*trial.parts[1:])
 
     def offered(self) -> list[Trial]:
         """Up to two that help. Of two that are about as good, the more direct comes first."""
         helpful = [trial for trial in self.trials.made if self.helps(trial.outcome)]
+        helpful.sort(key=lambda trial: len(trial.parts))
         chosen: list[Trial] = []
         while helpful and len(chosen) < 2:
-            grades = [self._grade(trial.outcome) for trial in helpful]
+            grades = [self._grade(trial) for trial in helpful]
             peers = [t for t, grade in zip(helpful, grades, strict=True) if grade == max(grades)]
-            if chosen and max(grades) < (False, True) <= self._grade(chosen[0].outcome):
+            if (
+                chosen
+                and chosen[0].outcome.verdict.healthy
+                and not peers[0].outcome.verdict.healthy
+            ):
                 # Beside a cure, half a cure is of interest only if it mends the cause itself.
                 direct = self.original.verdict.ideas[:1], (fixes.AUTOMATIC_RATE,)
                 if not (peers := [trial for trial in peers if trial.parts in direct]):
@@ -80,11 +96,12 @@ class Search:
             losses = [self._measure(trial.outcome, self.original) for trial in peers]
             enough = min(losses) + self._tolerance(min(losses), 1e-3)
             chosen.append(next(t for t, loss in zip(peers, losses, strict=True) if loss <= enough))
-            helpful.remove(chosen[-1])
+            # The same fix with more added to it is no alternative.
+            helpful = [t for t in helpful if not all(p in t.parts for p in chosen[-1].parts)]
         return chosen
 
-    def _grade(self, outcome: Outcome) -> tuple[bool, bool]:
-        return self.cures(outcome), outcome.verdict.healthy
+    def _grade(self, trial: Trial) -> tuple[bool, bool, bool]:
+        return self.cures(trial.outcome), trial.outcome.verdict.healthy, trial.whole
 
     def helps(self, outcome: Outcome) -> bool:
         before, after = self.original, outcome.verdict

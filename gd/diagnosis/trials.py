@@ -48,6 +48,7 @@ class Trial:
     fix: Fix
     outcome: Outcome
     reached: str
+    whole: bool  # it was run to its end
 
 
 class Trials:
@@ -110,7 +111,9 @@ class Trials:
 
         case = open_case(run)
         verdict = examine(case)
-        return Trial(parts, fix, Outcome.of(case, verdict), _reached(case, verdict, partly))
+        return Trial(
+            parts, fix, Outcome.of(case, verdict), _reached(case, verdict, partly), not partly
+        )
 
     def _finish(self, run: Run) -> None:
         while not run.done:

@@ -35,6 +35,7 @@ class VerdictKind(StrEnum):
     STUCK = auto()
     NOISY_FUNCTION = auto()
     WRONG_GRADIENT = auto()
+    UPHILL = auto()
     UNCLEAR = auto()
 
 

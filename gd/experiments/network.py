@@ -11,7 +11,7 @@ from gd.experiments.data import DataExperiment
 from gd.experiments.fit import Fit
 from gd.experiments.limits import MAX_LAYERS, MAX_STEPS, MAX_UNITS
 from gd.experiments.problem import Problem
-from gd.experiments.rates import for_a_network
+from gd.experiments.rates import can_be_tuned, for_a_network
 from gd.experiments.recipe import Recipe
 from gd.experiments.settings import Automatic, Table, setting
 from gd.kinds import Choice, DoesNotApply, Flag, Number, Record, Several
@@ -136,6 +136,7 @@ class NetworkExperiment(DataExperiment["Fit[NetworkExperiment]"]):
         objective = Supervised(
             network, chosen.build_loss(), problem.training, problem.validation, self.l1, self.l2
         )
+        descent.require_suits(objective, network.size)
         if self.early_stopping and problem.validation is None:
             raise DoesNotApply("early_stopping", "Early stopping needs a validation share above 0.")
 
@@ -164,7 +165,7 @@ class NetworkExperiment(DataExperiment["Fit[NetworkExperiment]"]):
             raise DoesNotApply("changes", "A step-size search needs a full batch and no dropout.")
         if self.early_stopping:
             plan = replace(plan, patience=Patience(objective.held_out_loss, self.early_stopping, 1))
-        if not (optimizer or self.lr or descent.searches or chosen._usual_rate_is_safe()):
+        if not (optimizer or self.lr or chosen._usual_rate_is_safe()) and can_be_tuned(descent):
             plan = replace(plan, optimizer=descent.changed(lr=for_a_network(plan, objective)))
         fit = Fit(chosen.settled(plan.optimizer), problem, objective, Run(plan))
         fit.run.origin = Recipe.of_fit(self, fit.experiment, source, optimizer, for_playback)

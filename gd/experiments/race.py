@@ -1,7 +1,7 @@
 """Optimizers racing over a surface, from the same start and on the same budget."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import ClassVar, Self
 
 import numpy as np
@@ -12,7 +12,7 @@ from gd.diagnosis.places import GOAL
 from gd.experiments.base import OPTIMIZER, RATE, Experiment, StopRules
 from gd.experiments.limits import MAX_STEPS_ON_A_SURFACE
 from gd.experiments.line_surface import line_loss
-from gd.experiments.rates import for_a_surface
+from gd.experiments.rates import can_be_tuned, for_a_surface
 from gd.experiments.recipe import Recipe
 from gd.experiments.settings import FORMULA_TEXT, Automatic, Table, setting
 from gd.kinds import Choice, DoesNotApply, Flag, Number, Record, SettingError, Several
@@ -104,52 +104,63 @@ class SurfaceExperiment(StopRules["Race"], Experiment["Race"]):
             raise SettingError("formula", str(error)) from None
 
     def prepare(self, table: Table = None) -> "Race":
+        chosen, terrain = self._placed()
+        rates = dict(self.rival_rates) | {chosen.optimizer: self.lr}
+        runs = {}
+        for key in dict.fromkeys([chosen.optimizer, *self.rivals]):
+            is_main = key == chosen.optimizer
+            as_main = {"optimizer": key, "lr": rates.get(key), "tuning": ()}
+            alone = chosen.changed(rivals=(), rival_rates=(), **{} if is_main else as_main)
+            optimizer = alone.build_optimizer()
+            if reason := optimizer.refusal(terrain, len(chosen.start)):
+                raise DoesNotApply("optimizer" if is_main else "rivals", reason)
+            if alone.lr is None and can_be_tuned(optimizer):
+                optimizer = optimizer.changed(lr=_fair_rate(alone))
+            runs[key] = Run(replace(alone._plan(terrain, optimizer), stop=self.build_stop()))
+
+        main, *rivals = runs
+        tuned = {key: runs[key].plan.optimizer for key in rivals}
+        chosen = chosen.settled(runs[main].plan.optimizer).changed(
+            rivals=rivals,
+            rival_rates={key: rival.lr for key, rival in tuned.items() if not rival.searches},
+        )
+        runs[main].origin = Recipe(self, chosen)
+        for key in rivals:
+            as_main = {"optimizer": key, "lr": rates.get(key), "tuning": ()}
+            runs[key].origin = Recipe(self, chosen, always=as_main)
+        return Race(chosen, terrain, runs)
+
+    def _placed(self) -> tuple[Self, Terrain]:
+        """These settings with their start and optimizer chosen, and the surface to walk on."""
         surface = self.build_surface()
         typed = self.surface == "formula" and self.start is None
-        chosen = self.filled(
-            **self.usual, start=_sloping_start(surface) if typed else surface.start
-        )
-        start = np.array(chosen.start)
-        if len(start) != len(surface.start):
+        start = _sloping_start(surface) if typed else surface.start
+        chosen = self.filled(**self.usual, start=start)
+        if len(chosen.start) != len(surface.start):
             raise DoesNotApply("start", f"This surface needs {len(surface.start)} start values.")
         sign = -1.0 if self.maximize else 1.0
         terrain = Terrain(surface, sign, self.h * self.estimated, self.gradient_noise)
-        if not np.isfinite(np.append(*terrain.evaluate(start))).all():
-            raise DoesNotApply("start", "The surface or its slope is undefined at that start.")
+        if not np.isfinite(np.append(*terrain.evaluate(np.array(chosen.start)))).all():
+            raise DoesNotApply("start", "The surface or its gradient is undefined at that start.")
+        return chosen, terrain
 
-        optimizers = {chosen.optimizer: chosen.build_optimizer()}
-        rates = dict(self.rival_rates) | {chosen.optimizer: self.lr}
-        for key in self.rivals:
-            optimizers.setdefault(key, self.optimizer_named(key))
-        runs = {}
-        for key, optimizer in optimizers.items():
-            if reason := optimizer.refusal(terrain, len(start)):
-                raise DoesNotApply("optimizer" if key == chosen.optimizer else "rivals", reason)
-            plan = Plan(
-                terrain,
-                start,
-                optimizer,
-                self.steps,
-                seed=self.seed,
-                loss_scale=sign,
-                clip=self.clip,
-            )
-            if not optimizer.searches:
-                plan = replace(plan, schedule=self.build_schedule(self.steps))
-                rates[key] = rates.get(key) or for_a_surface(plan, terrain)
-                plan = replace(plan, optimizer=optimizer.changed(lr=rates[key]))
-            runs[key] = Run(replace(plan, stop=self.build_stop()))
-
-        rivals = list(runs)[1:]
-        chosen = chosen.settled(runs[chosen.optimizer].plan.optimizer).changed(
-            rivals=rivals,
-            rival_rates={key: rates[key] for key in rivals if not optimizers[key].searches},
+    def _plan(self, terrain: Terrain, optimizer: Optimizer) -> Plan:
+        return Plan(
+            terrain,
+            np.array(self.start),
+            optimizer,
+            self.steps,
+            None if optimizer.searches else self.build_schedule(self.steps),
+            seed=self.seed,
+            loss_scale=terrain.sign,
+            clip=self.clip,
         )
-        runs[chosen.optimizer].origin = Recipe(self, chosen)
-        for key in rivals:
-            as_main = {"optimizer": key, "lr": dict(self.rival_rates).get(key), "tuning": ()}
-            runs[key].origin = Recipe(self, chosen, always=as_main)
-        return Race(chosen, terrain, runs)
+
+
+@lru_cache(256)  # a rival's rate stays the same while a visitor tries out her own
+def _fair_rate(alone: SurfaceExperiment) -> float:
+    _, terrain = alone._placed()
+    return for_a_surface(alone._plan(terrain, alone.build_optimizer()), terrain)
 
 
 def _sloping_start(surface: Surface) -> tuple[float, ...]:

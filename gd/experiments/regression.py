@@ -12,7 +12,7 @@ from gd.experiments.base import StopRules
 from gd.experiments.data import DataExperiment
 from gd.experiments.fit import Fit
 from gd.experiments.problem import Problem
-from gd.experiments.rates import for_a_regression
+from gd.experiments.rates import can_be_tuned, for_a_regression
 from gd.experiments.recipe import Recipe
 from gd.experiments.settings import Automatic, Table, setting
 from gd.kinds import DoesNotApply, Flag, Number, Several
@@ -83,6 +83,7 @@ class RegressionExperiment(
         bends = cache(partial(_bends, model))  # dear on a long table, where a search needs none
         chosen = chosen.filled(optimizer=chosen._suited_optimizer(hurried, bends))
         descent = optimizer or chosen.build_optimizer()
+        descent.require_suits(model, network.size)
         if descent.searches:  # a search on one batch would only find what suits that batch
             chosen = chosen.changed(batch_size=0, patience=False)
         sharpest, gentlest = (0.0, 0.0) if hurried and descent.searches else bends()
@@ -98,7 +99,7 @@ class RegressionExperiment(
             clip=self.clip,
             loss_scale=float(problem.target.spread[0] ** 2),
         )
-        if not (optimizer or self.lr or descent.searches):
+        if not (optimizer or self.lr) and can_be_tuned(descent):
             rate = chosen._suited_rate(plan, model, sharpest, gentlest)
             plan = replace(plan, optimizer=descent.changed(lr=rate))
 
@@ -156,8 +157,9 @@ class RegressionExperiment(
         return "sgd" if sharpest <= EASY_CONDITION * gentlest else "lbfgs"
 
     def _suited_rate(self, plan: Plan, model: LinearModel, *bends: float) -> float:
-        steps = (self.epochs or 1000) * plan.steps_per_epoch
-        rate = for_a_regression(replace(plan, steps=steps), model, *bends)
+        steps = self.epochs * plan.steps_per_epoch if self.epochs else 1000
+        plan = replace(plan, steps=steps, schedule=self.build_schedule(steps))
+        rate = for_a_regression(plan, model, *bends)
         return min(rate, 0.01) if self.patience and isinstance(plan.optimizer, SGD) else rate
 
     def _suited_epochs(self, plan: Plan, gentlest: float, for_playback: bool) -> float:

@@ -104,7 +104,9 @@ def tune(
         # A run that hops between valleys may look good for a while. Prefer one that settles.
         late, fall = losses[-max(len(losses) // 5, 2) :], losses[0] - losses[-1]
         restless = np.diff(late, axis=0).max(axis=0, initial=0) > 0.003 * fall
+        restless &= late.max(axis=0) - losses[:, allowed].min() > 0.02 * fall
         settled = allowed & (np.ptp(late, axis=0) < 0.001 * fall)
+        settled &= fall > 0.3 * fall[score.argmin()]
         if restless[score.argmin()] and settled.any():
             score[~settled] = np.inf
     tied = np.flatnonzero(score <= score.min())
@@ -117,4 +119,4 @@ def _area_under(losses: Array, allowed: Array) -> Array:
     losses = np.maximum.accumulate(losses[::-1])[::-1]
     excess = losses - losses[:, allowed].min()
     heights = np.log(excess + 1e-10 * excess[0].min() + 1e-300)
-    return np.nan_to_num(heights.mean(axis=0) + heights[-1] / 2, nan=1e9, posinf=1e9)
+    return np.nan_to_num(heights.mean(axis=0) + heights[-1], nan=1e9, posinf=1e9)
