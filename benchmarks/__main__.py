@@ -2,7 +2,7 @@
 
 import sys
 
-from benchmarks import browser, classroom, minimizing, regression, training
+from benchmarks import browser, classroom, memory, minimizing, regression, training
 from benchmarks.harness import print_table
 
 TABLES = {
@@ -14,6 +14,7 @@ TABLES = {
     "pages": browser.pages,
     "large": browser.large_inputs,
     "class": classroom.classes,
+    "memory": memory.peaks,
 }
 
 if unknown := set(sys.argv[1:]) - set(TABLES):

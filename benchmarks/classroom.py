@@ -8,41 +8,23 @@ from collections.abc import Iterator
 
 import numpy as np
 import psutil
-from streamlit.proto.BackMsg_pb2 import BackMsg
-from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
-from websockets.asyncio.client import ClientConnection, connect
 
-from benchmarks.harness import Row, server
+from benchmarks.harness import Row, server, with_workers
+from benchmarks.viewer import viewer
 
 VIEWERS, PAUSE, SECONDS = 50, 10, 60
 LARGEST = "hidden=" + ",".join(["128"] * 10) + "&size=5000&epochs=292&seed={}"
 _seeds = itertools.count(1)
 
 
-async def open_page(socket: ClientConnection, page: str, query: str) -> float:
-    """The seconds from asking for a page until all of it has arrived."""
-    began, request = time.perf_counter(), BackMsg()
-    request.rerun_script.page_name = page
-    request.rerun_script.query_string = query.format(next(_seeds))
-    await socket.send(request.SerializeToString())
-    async for data in socket:
-        message = ForwardMsg.FromString(data)
-        if message.delta.new_element.HasField("exception"):
-            raise RuntimeError(f"{page}?{query} failed")
-        if message.HasField("script_finished") and not message.script_finished:
-            break
-    return time.perf_counter() - began
-
-
 async def attend(
     address: str, page: str, query: str, delays: list[float], waits: list[float]
 ) -> None:
-    stream = address.replace("http", "ws") + "/_stcore/stream"
-    async with connect(stream, subprotocols=["streamlit"], max_size=None, proxy=None) as socket:
+    async with viewer(address) as visitor:
         began = time.perf_counter()
         for due in itertools.takewhile(lambda due: due < SECONDS, itertools.accumulate(delays)):
             await asyncio.sleep(began + due - time.perf_counter())
-            waits.append(await open_page(socket, page, query))
+            waits.append(await visitor.open(page, query.format(next(_seeds))))
 
 
 async def hold_class(address: str, page: str, query: str, at_once: bool, busy: bool) -> list[float]:
@@ -60,12 +42,8 @@ async def hold_class(address: str, page: str, query: str, at_once: bool, busy: b
     return waits
 
 
-def with_helper(process: psutil.Process) -> list[psutil.Process]:
-    return [process, *process.children(recursive=True)]
-
-
 def spent(process: psutil.Process) -> float:
-    return sum(sum(p.cpu_times()[:2]) for p in with_helper(process))
+    return sum(sum(p.cpu_times()[:2]) for p in with_workers(process))
 
 
 def classes() -> Iterator[Row]:
@@ -77,10 +55,7 @@ def classes() -> Iterator[Row]:
         ("Optimizers", "Optimizers", "seed={}", False, False),
         ("One lesson, all at once", "Lessons", "lesson=vanishing", True, False),
     ]:
-        with server() as (address, pid):
-            asyncio.run(
-                attend(address, page, query.replace("vanishing", "xor"), [0], [])
-            )  # imports
+        with server(warm=True) as (address, pid):
             process = psutil.Process(pid)
             before, began = spent(process), time.perf_counter()
             waits = asyncio.run(hold_class(address, page, query, at_once, busy))
@@ -89,5 +64,5 @@ def classes() -> Iterator[Row]:
                 name,
                 *times,
                 f"{(spent(process) - before) / (time.perf_counter() - began):.0%}",
-                f"{sum(p.memory_full_info().pss for p in with_helper(process)) / 1e6:.0f} MB",
+                f"{sum(p.memory_full_info().pss for p in with_workers(process)) / 1e6:.0f} MB",
             )

@@ -8,6 +8,8 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
+import psutil
+
 ROOT = Path(__file__).resolve().parent.parent
 FROM_CHECKOUT = (sys.executable, "-c", "from gd.cli import main; main()")
 Row = tuple[str, ...]
@@ -33,15 +35,21 @@ def server(
         port = probe.getsockname()[1]
     flags = ["--server.port", str(port), "--server.headless=true", "--logger.level=warning"]
     flags += [] if warm else ["--no-warm-up"]
-    with subprocess.Popen([*command, *flags], cwd=folder, stdout=subprocess.DEVNULL) as process:
+    with subprocess.Popen([*command, *flags], cwd=folder, stdout=subprocess.PIPE) as process:
         try:
             for _ in range(600):
                 with contextlib.suppress(OSError), socket.create_connection(("127.0.0.1", port)):
                     break
                 time.sleep(0.1)
+            while warm and not (line := process.stdout.readline()).startswith(b"Warmed up"):
+                assert line, "The server ended."
             yield f"http://127.0.0.1:{port}", process.pid
         finally:
             process.kill()
+
+
+def with_workers(process: psutil.Process) -> list[psutil.Process]:
+    return [process, *process.children(recursive=True)]
 
 
 def print_table(rows: Iterator[Row]) -> None:
