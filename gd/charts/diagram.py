@@ -79,13 +79,13 @@ def _layers(fit: Fit, drawn: list[int]) -> list[dict[str, Any]]:
         for depth, count in enumerate(drawn[1:-1], 1)
     ]
     if not classes:
-        outputs, meaning = [fit.problem.encoded.encoding.target], "Orange is high, and blue low."
+        outputs, meaning = [fit.problem.encoded.encoding.target], "Orange is high, and blue low"
     elif len(classes) == 2:
-        outputs, meaning = [f"{classes[1]} or {classes[0]}"], f"Orange is for {classes[1]}."
+        outputs, meaning = [f"{classes[1]} or {classes[0]}"], f"Orange is for {classes[1]}, and blue for {classes[0]}"
     else:
-        outputs, meaning = list(classes), "Orange is where this class is the likeliest."
+        outputs, meaning = list(classes), "Orange is where this class is the likeliest"
     names = [fit.problem.names, *hidden, [f"Output: {name}" for name in outputs]]
-    signs = "Orange is above {:g}, and blue below."
+    signs = "Orange is above {:g}, and blue below"
     meanings = [signs.format(0), *[signs.format(_rest(network))] * len(hidden), meaning]
     skips = [False, *(layer.residual for layer in network.layers)]
     return [

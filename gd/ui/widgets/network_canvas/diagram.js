@@ -21,13 +21,13 @@ export default function ({ parentElement, data, setStateValue }) {
   canvas.ariaLabel = `${about.description} The arrow keys go from unit to unit.`;
   if (kept.edit?.stamp === about.heard) kept.edit = null;
   const widths = () => about.hidden && (kept.edit?.hidden ?? about.hidden);
-  let layout, look, pointed;
+  let layout, look, pointed, painted = 0;
 
   function paint() {
     if (!layout) return;
     paintNetwork(pen, network, layout, kept.frame, { ...look, pointed, widths: widths() });
     if (pointed) fillTip(tip, network, pointed, kept.frame);
-    canvas.dataset.frame = kept.frame;
+    painted = performance.now();
   }
 
   function arrange() {
@@ -76,6 +76,8 @@ export default function ({ parentElement, data, setStateValue }) {
   };
 
   function onFrame({ detail: frame }) {
+    // A small diagram sits out every other refresh, for the main picture's sake. The clock repeats itself at rest.
+    if (layout?.height < 400 && performance.now() - painted < 25) return;
     if (frame !== kept.frame) (kept.frame = frame), paint();
     else if (look && getComputedStyle(root).color !== look.ink) arrange(); // the theme has changed
   }

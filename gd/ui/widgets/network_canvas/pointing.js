@@ -53,7 +53,8 @@ function fillTip(tip, network, pointed, frame) {
       pen.fill();
       pen.stroke();
     }
-    text = `${network.layers[pointed.depth].meaning} The largest here is ${spelled(scale, scale)} away.`;
+    const { meaning } = network.layers[pointed.depth], sized = pointed.depth < network.layers.length - 1;
+    text = meaning + (sized ? `, by up to ${spelled(scale, 1.01 * scale)}.` : ".");
   }
   if (heading.textContent !== title) heading.textContent = title;
   words.textContent = text;
