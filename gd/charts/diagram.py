@@ -48,7 +48,7 @@ def network_diagram(film: Film, frames: Array | None) -> Diagram:
     fit, network = film.fit, film.fit.objective.network
     drawn = units_drawn(network.sizes)
     weights = [
-        track(matrix[:, None, : drawn[depth + 1], : drawn[depth]], levels=2047)
+        track(matrix[:, None, : drawn[depth + 1], : drawn[depth]], levels=1023)
         for depth, (matrix, _) in enumerate(network.unpack(film.thetas))
     ]
     parts: dict[str, Any] = {"layers": _layers(fit, drawn), "weights": weights, "skip": SKIP}

@@ -21,6 +21,23 @@ def pack(parts: Any) -> bytes:
     return len(text).to_bytes(4, "little") + text + arrays
 
 
+def unpack(packed: bytes) -> Any:
+    """The reverse of `pack`, for seeing what a browser is sent.
+
+    >>> unpack(pack({"name": "a", "values": np.array([1.5, 2])}))
+    {'name': 'a', 'values': array([1.5, 2. ])}
+    """
+    end = 4 + int.from_bytes(packed[:4], "little")
+
+    def fetch(part: dict[str, Any]) -> Any:
+        if "array" not in part:
+            return part
+        content = packed[end + part["from"] : end + part["to"]]
+        return np.frombuffer(content, part["array"]).reshape(part["shape"])
+
+    return json.loads(packed[4:end], object_hook=fetch)
+
+
 def track(values: Array, levels: int, cap: float = 1e30) -> dict[str, Array]:
     """Values (frames, groups, ...) as whole numbers from −levels to levels, and their scales.
 

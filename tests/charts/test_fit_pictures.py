@@ -16,7 +16,7 @@ from gd.charts.data import data_plot
 from gd.charts.film import Film, Footage, SceneOptions
 from gd.charts.fit_scene import fit_scene
 from gd.charts.layers import distribution_figures
-from gd.charts.packing import track
+from gd.charts.packing import track, unpack
 from gd.charts.shading import key_frames
 from gd.charts.still import picture_of
 from gd.objectives.surfaces import Window
@@ -28,18 +28,6 @@ def film_of(kind=gd.NetworkExperiment, **chosen):
 
 def scene_of(film):
     return fit_scene(film.footage, SceneOptions())
-
-
-def unpack(packed):
-    end = 4 + int.from_bytes(packed[:4], "little")
-
-    def array(part):
-        if "array" not in part:
-            return part
-        data = packed[end + part["from"] : end + part["to"]]
-        return np.frombuffer(data, part["array"]).reshape(part["shape"])
-
-    return json.loads(packed[4:end], object_hook=array)
 
 
 def played(sent):
@@ -98,7 +86,9 @@ def test_the_default_pictures_are_small():
 def test_the_diagram_holds_the_weights_and_what_each_unit_responds_to():
     film = film_of(hidden=(3,), epochs=5)
     diagram, weights = unpack(scene_of(film).diagram.packed), film.fit.weights
-    assert played(diagram["weights"][1])[-1, 0] == pytest.approx(weights["W2"], abs=1e-3)
+    assert played(diagram["weights"][1])[-1, 0] == pytest.approx(
+        weights["W2"], rel=0, abs=np.abs(weights["W2"]).max() / 2000
+    )
     [units] = played(diagram["grids"][1]["tracks"][-1])
     x = film.fit.problem.inputs(places(film.fit, units.shape[-1]).to_numpy())
     expected = np.tanh(x @ weights["W1"].T + weights["b1"]).T
