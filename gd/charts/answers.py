@@ -1,10 +1,10 @@
-"""What a model answers all over its one or two features, measured on small grids."""
+"""What a model answers all over its features, measured on small grids."""
 
 from collections.abc import Callable, Hashable
 
 import numpy as np
 
-from gd.arrays import Array
+from gd.arrays import Array, spread_out
 from gd.charts.colours import BLUE, ORANGE, PALETTE
 from gd.charts.figure import Axis
 from gd.charts.film import Film
@@ -34,7 +34,16 @@ def feature_axes(fit: Fit) -> list[Axis]:
 
 
 def grid_inputs(fit: Fit, side: int) -> Array:
-    """The model's inputs (rows, columns, inputs) over the plot. One feature has a single row."""
+    """The model's inputs (rows, columns, inputs) over the plot. One feature has a single row.
+
+    Many features have no plot. Their single row holds some examples, in the order of their targets.
+    """
+    encoded = fit.problem.encoded
+    if encoded.width > 2:
+        some = spread_out(fit.rows, 2000)
+        ordered = some[np.argsort(encoded.y[some], kind="stable")]
+        picked = ordered[((np.arange(side) + 0.5) * len(some) / side).astype(int)]
+        return fit.problem.inputs(encoded.take(picked))[None]
     across, *up = feature_axes(fit)
     places = (
         Window(*across[1:3], *up[0][1:3]).grid(side)
@@ -71,10 +80,8 @@ def confidence(fit: Fit, leads: Array) -> Array:
     return 2 * sigmoid(leads) - 1 if fit.classes else leads
 
 
-def frames_to_measure(film: Film) -> Array | None:
-    """Those at which to measure grids, judged at a few places. None for over two features."""
-    if film.fit.problem.encoded.width > 2:
-        return None
+def frames_to_measure(film: Film) -> Array:
+    """Those at which to measure grids, judged at a few places."""
     fit, few = film.fit, grid_inputs(film.fit, 7)
     few = few.reshape(-1, few.shape[-1])
     probes = film.each("probes", lambda theta: leads(fit, fit.objective.outputs(theta, few)))

@@ -240,12 +240,12 @@ def confusion_plot(film: Film) -> Plot:
     return Plot("Confusion matrix", across, up, layers, {}, fit.rows, None, True, False)
 
 
-def data_plot(film: Film, with_validation: bool, frames: Array | None) -> Plot:
-    """`frames` are those at which to measure grids, for one or two features."""
+def data_plot(film: Film, with_validation: bool, frames: Array) -> Plot:
+    """`frames` are those at which to measure the shading, if there is any."""
     classes, features = film.fit.classes, film.fit.problem.encoded.width
     if classes and not takes_points(film.fit):
         return confusion_plot(film)
-    if frames is None:
+    if features > 2:
         return predicted_plot(film, with_validation)
     if features == 2:
         return plane_plot(film, with_validation, frames)

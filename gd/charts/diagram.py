@@ -43,8 +43,8 @@ def units_drawn(sizes: tuple[int, ...]) -> list[int]:
     return [min(size, most) for size in sizes]
 
 
-def network_diagram(film: Film, frames: Array | None) -> Diagram:
-    """With `frames` to measure them at, the units hold pictures."""
+def network_diagram(film: Film, frames: Array) -> Diagram:
+    """`frames` are those at which the units' pictures are measured."""
     fit, network = film.fit, film.fit.objective.network
     drawn = units_drawn(network.sizes)
     weights = [
@@ -59,9 +59,8 @@ def network_diagram(film: Film, frames: Array | None) -> Diagram:
         legend[normalisation["title"]] = NORMALISED
     if any(layer.residual for layer in network.layers):
         legend[SKIP["title"]] = GREEN
-    if frames is not None:
-        parts["grids"] = [grids.parts(levels=31) for grids in _unit_grids(film, frames, drawn)]
-        parts["dots"] = _dots(fit)
+    parts["grids"] = [grids.parts(levels=31) for grids in _unit_grids(film, frames, drawn)]
+    parts |= {"dots": _dots(fit), "across": _across(fit)}
     sizes = ", ".join(map(str, network.sizes))
     sentences = [f"The network has layers of {sizes} units, inputs first", *list(legend)[2:]]
     return Diagram(pack(parts), ". ".join(sentences) + ".", legend)
@@ -81,7 +80,10 @@ def _layers(fit: Fit, drawn: list[int]) -> list[dict[str, Any]]:
     if not classes:
         outputs, meaning = [fit.problem.encoded.encoding.target], "Orange is high, and blue low"
     elif len(classes) == 2:
-        outputs, meaning = [f"{classes[1]} or {classes[0]}"], f"Orange is for {classes[1]}, and blue for {classes[0]}"
+        outputs, meaning = (
+            [f"{classes[1]} or {classes[0]}"],
+            f"Orange is for {classes[1]}, and blue for {classes[0]}",
+        )
     else:
         outputs, meaning = list(classes), "Orange is where this class is the likeliest"
     names = [fit.problem.names, *hidden, [f"Output: {name}" for name in outputs]]
@@ -99,25 +101,27 @@ def _layers(fit: Fit, drawn: list[int]) -> list[dict[str, Any]]:
 def _unit_grids(film: Film, frames: Array, drawn: list[int]) -> list[Grids]:
     """For each layer. The inputs never change, and the outputs have the most detail."""
     fit, rest = film.fit, _rest(film.fit.objective.network)
-    fine, frames = (24 if fit.problem.encoded.width == 2 else 64), _every_other(frames)
+    plane, frames = fit.problem.encoded.width == 2, _every_other(frames)
+    small, large = ((10, 24), (20, 48)) if plane else ((40, 40), (80, 80))
 
     def inputs(_: Array, x: Array) -> Array:
-        return x.T[None]
+        return x.T[None, : drawn[0]]
 
     def hidden(theta: Array, x: Array) -> Array:
         layers = fit.objective.trained(theta).layer_outputs(x)[:-1]
         return np.hstack([z[:, :count] for z, count in zip(layers, drawn[1:], strict=False)]) - rest
 
     def outputs(theta: Array, x: Array) -> Array:
-        return answers.confidence(fit, answers.leads(fit, fit.objective.outputs(theta, x)))
+        leads = answers.leads(fit, fit.objective.outputs(theta, x))
+        return answers.confidence(fit, leads[:, : drawn[-1]])
 
-    grids = [answers.measured(film, "inputs", frames[:1], inputs, (fine, fine))]
+    grids = [answers.measured(film, "inputs", frames[:1], inputs, small)]
     if len(drawn) > 2:
-        _, moving, last = answers.measured(film, "units", frames, hidden, (fine // 2 - 2, fine))
+        _, moving, last = answers.measured(film, "units", frames, hidden, small)
         ends = np.cumsum(drawn[1:-2], dtype=int)
         layers = zip(np.split(moving, ends, 1), np.split(last, ends), strict=True)
         grids += [Grids(frames, *layer) for layer in layers]
-    return [*grids, answers.measured(film, "outputs", frames, outputs, (fine - 4, 2 * fine))]
+    return [*grids, answers.measured(film, "outputs", frames, outputs, large)]
 
 
 def _every_other(frames: Array) -> Array:
@@ -125,11 +129,21 @@ def _every_other(frames: Array) -> Array:
     return np.union1d(frames[::2], frames[-1:])
 
 
+def _across(fit: Fit) -> str:
+    """What a unit's picture runs over."""
+    encoding = fit.problem.encoded.encoding
+    if len(encoding.names) > 2:
+        return f"Across: some rows, in order of {encoding.target}."
+    return " ".join(
+        f"{way}: {name}." for way, name in zip(("Across", "Up"), encoding.names, strict=False)
+    )
+
+
 def _dots(fit: Fit) -> list[tuple[float, float, str]]:
     """Some rows of two features, as shares of the plot, with their colours."""
-    axes, rows = answers.feature_axes(fit), spread_out(fit.rows, MOST_DOTS)
-    if len(axes) < 2:
+    if fit.problem.encoded.width != 2:
         return []
+    axes, rows = answers.feature_axes(fit), spread_out(fit.rows, MOST_DOTS)
     low, high = np.transpose([axis[1:3] for axis in axes])
     shares = ((fit.problem.encoded.x[rows] - low) / (high - low)).round(3)
     return list(zip(*shares.T.tolist(), row_colours(fit, rows).tolist(), strict=True))

@@ -16,7 +16,7 @@ def plane_figure(film: Film, plane: Plane, losses: Array, colour: str) -> Figure
     # The path is counted in frames, since a film that returns to its best step goes back in time.
     frames = np.arange(len(film.steps))
     path = contours.Path("The path's shadow", frames, plane.path, colour)
-    titles = "The path's main direction", "Its second direction"
+    titles = "Direction 1", "Direction 2"
     legend = {f"The path: {plane.share:.0%} of it lies in this plane": colour}
     ground = Ground(losses, plane.window())
     return contours.paths_figure(ground, titles, [path], frames, np.zeros((0, 2)), legend=legend)

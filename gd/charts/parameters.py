@@ -44,7 +44,7 @@ def line_at(fit: Fit, height: float, slope: float) -> tuple[float, float]:
 def parameter_readouts(fit: Fit, thetas: Array) -> list[str]:
     """The numbers on the map's axes and, where it is not one of them, the intercept."""
     intercepts = fit.in_own_units(thetas)[:, 0, 0].tolist()
-    words = "height {1:,.5g} · slope {2:,.5g} · intercept {0:,.6g}"
+    words = "slope {2:,.5g} · height {1:,.5g} · intercept {0:,.6g}"
     words = words if pivot(fit) else "intercept {0:,.6g} · slope {2:,.6g}"
     shown = shown_parameters(fit, thetas).tolist()
     return [words.format(a, *both) for a, both in zip(intercepts, shown, strict=True)]

@@ -6,7 +6,6 @@ import altair as alt
 import numpy as np
 import pandas as pd
 
-from gd.charts.answers import frames_to_measure
 from gd.charts.colours import PAPER
 from gd.charts.data import Plot, data_plot
 from gd.charts.figure import Axis, Layer
@@ -22,8 +21,7 @@ STYLES = ("color", "size", "strokeWidth", "strokeDash", "opacity")
 def picture_of(fit: Fit) -> alt.LayerChart:
     """The fitted curve, the boundary, predicted against actual, or the confusion matrix."""
     film = Film(Footage(fit))
-    frames = frames_to_measure(film)
-    plot = data_plot(film, True, None if frames is None else frames[-1:])
+    plot = data_plot(film, True, np.array([len(film.steps) - 1]))
     layers = [*([_cells(plot)] if plot.shading else []), *plot.layers]
     charts = [*map(_last_frame, layers), _legend(plot)]
     chart = alt.layer(*charts).encode(_position(alt.X, "x", plot.x), _position(alt.Y, "y", plot.y))

@@ -87,7 +87,7 @@ def test_the_diagram_holds_the_weights_and_what_each_unit_responds_to():
     film = film_of(hidden=(3,), epochs=5)
     diagram, weights = unpack(scene_of(film).diagram.packed), film.fit.weights
     assert played(diagram["weights"][1])[-1, 0] == pytest.approx(
-        weights["W2"], rel=0, abs=np.abs(weights["W2"]).max() / 2000
+        weights["W2"], rel=0, abs=float(np.abs(weights["W2"]).max()) / 2000
     )
     [units] = played(diagram["grids"][1]["tracks"][-1])
     x = film.fit.problem.inputs(places(film.fit, units.shape[-1]).to_numpy())
@@ -191,3 +191,9 @@ def test_a_notebook_gets_the_last_frame_with_names_as_text():
     line = next(layer for layer in spec["layer"] if layer["mark"]["type"] == "line")
     for row in spec["datasets"][line["data"]["name"]]:
         assert row["y"] == pytest.approx(1 + 2 * row["x"], abs=1e-5)
+
+
+def test_with_many_features_an_output_shows_which_rows_it_answers_to():
+    diagram = unpack(scene_of(film_of(dataset="digits", epochs=5)).diagram.packed)
+    [tiles] = played(diagram["grids"][-1]["tracks"][-1])
+    assert (tiles[:, 0].argmax(0) == np.repeat(range(10), 8)).mean() > 0.9

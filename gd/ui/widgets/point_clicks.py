@@ -29,7 +29,7 @@ def _answers(fit: Fit[Any]) -> dict[str, tuple[str, float]]:
         return {str(i): (str(label), i) for i, label in enumerate(fit.classes)}
     if encoded.width == 1:
         return {}
-    low, high = (float(f"{end:.4g}") for end in (encoded.y.min(), encoded.y.max()))
+    low, high = (float(f"{end:.3g}") for end in (encoded.y.min(), encoded.y.max()))
     return {"low": (f"Low, {low:g}", low), "high": (f"High, {high:g}", high)}
 
 

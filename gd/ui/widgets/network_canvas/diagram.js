@@ -3,7 +3,7 @@ function readNetwork(bytes) {
   const network = unpack(bytes);
   return Object.assign(network, {
     weights: network.weights.map(readTrack),
-    grids: network.grids?.map((grids) => new Grids(grids)),
+    grids: network.grids.map((grids) => new Grids(grids)),
     ramps: network.colours.map((colour) => ramp(colour, OPACITIES)),
     scraps: {},
   });

@@ -10,11 +10,10 @@ function weightAt({ weights }, { from, place }, frame) {
   return known(Math.floor(frame)) * (1 - (frame % 1)) + known(Math.floor(frame) + 1) * (frame % 1);
 }
 
-// What a unit responds to: a map for two features, and a curve for one. Returns its largest size.
+// What a unit responds to: a map for two features, and otherwise a curve. Returns its largest size.
 function paintUnit(pen, network, unit, frame, x, y, side) {
-  const grids = network.grids?.[unit.depth];
-  if (!grids) return null;
-  const detail = side > 100 ? 96 : side > 30 ? 32 : 16;
+  const grids = network.grids[unit.depth];
+  const detail = side > 100 ? 128 : side > 30 || !network.dots.length ? 40 : 16;
   const { values, scale } = grids.at(frame, unit.index, detail, true);
   if (values.length > detail) {
     const scrap = (network.scraps[`${unit.depth} ${unit.index} ${detail}`] ??= document.createElement("canvas"));

@@ -33,7 +33,7 @@ function spelled(number, largest) {
 function fillTip(tip, network, pointed, frame) {
   const [heading, canvas, words] = tip.children;
   let [title, text] = [pointed.name ?? pointed.title, pointed.text ?? ""];
-  canvas.hidden = !(pointed.name && network.grids);
+  canvas.hidden = !pointed.name;
   if (pointed.from) {
     const track = network.weights[pointed.from.depth];
     const [{ scale }] = track[Math.min(Math.floor(frame), track.length - 1)];
@@ -54,7 +54,7 @@ function fillTip(tip, network, pointed, frame) {
       pen.stroke();
     }
     const { meaning } = network.layers[pointed.depth], sized = pointed.depth < network.layers.length - 1;
-    text = meaning + (sized ? `, by up to ${spelled(scale, 1.01 * scale)}.` : ".");
+    text = `${meaning}${sized ? `, by up to ${spelled(scale, 1.01 * scale)}` : ""}. ${network.across}`;
   }
   if (heading.textContent !== title) heading.textContent = title;
   words.textContent = text;
