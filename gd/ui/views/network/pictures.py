@@ -28,9 +28,12 @@ def network_pictures(lab: Lab[Fit[NetworkExperiment]], scene: Scene) -> dict[str
         )
         data = data._replace(switch=switch)
     others, events = pins.pinned_curves(lab, scene), settings.change_labels(lab)
-    return {
-        "data": data,
-        "network": Picture("Network", _diagram(lab, scene)),
+    diagram = _diagram(lab, scene)
+    shown = {"data": data, "network": Picture("Network", diagram)}
+    if show.presenting():  # where no small picture stands beside the main one
+        both: Content = {"Network": diagram, "Data": scene.figures[0]}
+        shown["both"] = Picture("Both", both, data.on_pick)
+    return shown | {
         "loss": stage.loss_picture(lab, scene, False, others, events),
         "layers": Picture("Layers", _at_the_end(lab, partial(inside.distributions, lab))),
         "landscape": Picture(
