@@ -2,7 +2,7 @@
 
 import sys
 
-from benchmarks import browser, classroom, memory, minimizing, regression, training
+from benchmarks import browser, classroom, fixes, memory, minimizing, regression, training
 from benchmarks.harness import print_table
 
 TABLES = {
@@ -14,6 +14,7 @@ TABLES = {
     "pages": browser.pages,
     "large": browser.large_inputs,
     "class": classroom.classes,
+    "fixes": lambda: fixes.survey(range(10_000, 11_000)),
     "memory": memory.peaks,
 }
 

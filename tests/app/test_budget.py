@@ -17,7 +17,7 @@ class Holder:
 
     def __init__(self, away, is_connected=True):
         self.last_seen, self.is_connected = time.monotonic() - away, is_connected
-        self.megabytes = 150
+        self.megabytes, self.is_resting = 150, False
 
     def vacate(self, with_file, is_urgent):
         before, self.megabytes = self.megabytes, min(self.megabytes, 0 if with_file else 50)

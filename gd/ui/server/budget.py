@@ -39,6 +39,7 @@ class Tenant(Protocol):
     """A visitor, as far as the budget is concerned."""
 
     last_seen: float
+    is_resting: bool  # her page has yet to let go of what she has vacated
 
     @property
     def is_connected(self) -> bool: ...
@@ -59,6 +60,13 @@ def allowed_bytes() -> float:
         with suppress(OSError, ValueError):  # it says "max" where there is no limit
             limits.append(int(Path(path).read_text()))
     return min(limits)
+
+
+def _until_let_go(tenants: list[Tenant]) -> None:
+    deadline = time.monotonic() + 5
+    while any(tenant.is_resting for tenant in tenants) and time.monotonic() < deadline:
+        time.sleep(0.05)
+    time.sleep(0.2)  # for the page to end
 
 
 class Budget:
@@ -123,9 +131,9 @@ class Budget:
             time.sleep(0.5)  # other work is under way, and will give some back
             yield
         for with_file, since in (False, IN_USE), (True, IDLE):
-            for tenant in self._away_for(since, or_gone=with_file):
+            for tenant in self._away_for(since, or_gone=True):
                 if tenant.vacate(with_file, is_urgent=True):
-                    time.sleep(0.2)  # her page lets go as it is drawn again
+                    _until_let_go([tenant])
                     yield
 
     def _away_for(self, seconds: float, or_gone: bool = False) -> list[Tenant]:
@@ -141,14 +149,14 @@ class Budget:
 
     def sweep(self) -> None:
         """Take back what idle and departed visitors hold, whether or not anyone needs it."""
-        now, freed = time.monotonic(), False
+        now, vacated = time.monotonic(), []
         for tenant in self._away_for(LEFT):
             away = now - tenant.last_seen
             if away > IDLE or not tenant.is_connected:
                 with_file = away > (FORGOTTEN if tenant.is_connected else IDLE)
-                freed |= tenant.vacate(with_file, is_urgent=False)
-        if freed:
-            time.sleep(1)
+                vacated += [tenant] * tenant.vacate(with_file, is_urgent=False)
+        if vacated:
+            _until_let_go(vacated)
             hand_back()
 
     def _sweep_for_ever(self) -> None:
