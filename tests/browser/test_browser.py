@@ -3,15 +3,17 @@ from urllib.parse import parse_qs, urlsplit
 
 import pytest
 
+from benchmarks import harness
 from gd.ui.widgets.shell import PAGES
 
 expect = pytest.importorskip("playwright.sync_api").expect
 
 CHART = "[data-testid=stVegaLiteChart] svg.marks"
+MOVING = ".gd-plot:not([hidden]) > svg"
 
 
 def pictures(page):
-    return page.locator(CHART).evaluate_all("charts => charts.map(chart => chart.innerHTML)")
+    return page.locator(MOVING).evaluate_all("charts => charts.map(chart => chart.innerHTML)")
 
 
 def scrub(page, frame):
@@ -30,13 +32,13 @@ def wait_until_all_differ(page, before):
     page.wait_for_function(
         "([selector, before]) => [...document.querySelectorAll(selector)]"
         ".every((chart, i) => chart.innerHTML !== before[i])",
-        arg=[CHART, before],
+        arg=[MOVING, before],
     )
 
 
 def test_a_deep_link_on_a_cold_server_plays_pauses_and_scrubs(cold_server, open_page, settle):
     page = open_page(f"{cold_server}/Neural_network?dataset=circles&optimizer=momentum&lr=0.03")
-    expect(page.locator(CHART)).to_have_count(3)
+    expect(page.locator(".gd-tile")).to_have_count(3)
     expect(page.get_by_role("spinbutton", name="Learning rate")).to_have_value("0.03")
     page.get_by_label("Speed").select_option("0.25")
     page.get_by_label("Restart").click()
@@ -60,10 +62,10 @@ def test_a_deep_link_on_a_cold_server_plays_pauses_and_scrubs(cold_server, open_
 def test_the_loss_curve_gives_exact_values_on_hover(server, open_page):
     page = open_page(f"{server}/Regression?dataset=line20&scaling=false&optimizer=sgd&lr=0.01")
     scrub(page, 20)
-    unseen = page.locator(CHART).last.locator('.role-mark path[fill-opacity="0"][d^="M4"]').last
-    place = unseen.evaluate("mark => mark.getBoundingClientRect().toJSON()")
+    head = page.locator(".st-key-tile_side_loss .gd-plot path").last
+    place = head.evaluate("mark => mark.getBoundingClientRect().toJSON()")
     page.mouse.move(place["x"] + place["width"] / 2, place["y"] + place["height"] / 2)
-    expect(page.locator("#vg-tooltip-element")).to_contain_text(re.compile(r"Step \d.* \d\.\d{5}"))
+    expect(page.get_by_role("tooltip")).to_contain_text(re.compile(r"Step \d.* \d\.\d{5}"))
 
 
 def test_continuing_from_a_pause_is_marked_and_goes_into_the_link(server, open_page, settle):
@@ -74,13 +76,13 @@ def test_continuing_from_a_pause_is_marked_and_goes_into_the_link(server, open_p
     settle(page)
     page.get_by_role("spinbutton", name="At rate").fill("0.003")
     button.click()
-    expect(page.locator(CHART).last).to_contain_text("Adam 0.003")
+    expect(page.locator(".st-key-tile_side_loss")).to_contain_text("Adam 0.003")
     expect(page).to_have_url(re.compile(f"changes={step}%3Aadam%3A0.003"))
 
 
 def test_a_click_sets_the_start_and_a_pause_shows_the_arithmetic(server, open_page, new_run):
     page = open_page(f"{server}/Optimizers?surface=bowl&optimizer=search")
-    box = page.locator(CHART).first.bounding_box()
+    box = page.locator(MOVING).first.bounding_box()
     with new_run(page):
         page.mouse.click(box["x"] + 0.9 * box["width"], box["y"] + 0.8 * box["height"])
     expect(page).to_have_url(re.compile(r"start=[34][.\d]*%2C-[34]"))
@@ -100,23 +102,29 @@ def test_a_lesson_from_question_to_lab(server, open_page):
     expect(page.get_by_text("Diverged at step")).to_be_visible()
 
 
-def test_each_pages_link_gives_the_same_numbers_in_a_fresh_browser(
-    server, cold_server, open_page, new_run
+@pytest.fixture(scope="module")
+def other_server(chromium):
+    with harness.server() as (address, _):
+        yield address
+
+
+@pytest.mark.parametrize("name", list(PAGES)[1:-1])
+def test_each_pages_link_gives_the_same_numbers_on_another_server(
+    name, server, other_server, open_page, new_run
 ):
-    for name in list(PAGES)[1:-1]:
-        page = open_page(f"{server}/{name}")
-        default = page.url
-        page.get_by_role("button", name="Examples").click()
-        examples = page.get_by_test_id("stPopoverBody").get_by_test_id("stBaseButton-tertiary")
-        with new_run(page):
-            examples.locator("visible=true").nth(2).click()
-        expect(page).not_to_have_url(default)
-        page.get_by_role("button", name="Share").click()
-        link = page.get_by_test_id("stCode").inner_text()
-        page.keyboard.press("Escape")
-        assert link.startswith(f"{server}/{name}?v=1&")
-        assert parse_qs(urlsplit(link).query) == parse_qs(page.url.split("?")[1].split("&kept=")[0])
-        assert scrub_to_end(open_page(link.replace(server, cold_server))) == scrub_to_end(page)
+    page = open_page(f"{server}/{name}")
+    default = page.url
+    page.get_by_role("button", name="Examples").click()
+    examples = page.get_by_test_id("stPopoverBody").get_by_test_id("stBaseButton-tertiary")
+    with new_run(page):
+        examples.locator("visible=true").nth(2).click()
+    expect(page).not_to_have_url(default)
+    page.get_by_role("button", name="Share").click()
+    link = page.get_by_test_id("stCode").inner_text()
+    page.keyboard.press("Escape")
+    assert link.startswith(f"{server}/{name}?v=1&")
+    assert parse_qs(urlsplit(link).query) == parse_qs(page.url.split("?")[1].split("&kept=")[0])
+    assert scrub_to_end(open_page(link.replace(server, other_server))) == scrub_to_end(page)
 
 
 def test_an_uploads_names_show_as_text(server, open_page, settle):
@@ -143,5 +151,5 @@ def test_an_uploads_names_show_as_text(server, open_page, settle):
 def test_the_installed_command_serves_every_page_within_a_small_screen(installed_server, open_page):
     for name in PAGES:
         page = open_page(f"{installed_server}/{name}")
-        for part in page.locator(CHART).first, page.get_by_role("slider", name="Frame"):
+        for part in page.locator(".gd-tile").first, page.get_by_role("slider", name="Frame"):
             expect(part).to_be_in_viewport(ratio=1)
