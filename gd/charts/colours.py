@@ -1,5 +1,7 @@
 """One set of colours, which reads on a light page and on a dark one."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
 # From the Okabe-Ito and Tol palettes, which colour-blind readers can tell apart.
@@ -36,6 +38,26 @@ _SOLID_HEIGHTS = np.array(
 
 class Dashed(str):
     """A legend's colour, for a line that is dashed."""
+
+    shape = "dashed"
+
+
+class Marked(str):
+    """A legend's colour, for points of a shape."""
+
+    shape: str
+
+    def __new__(cls, colour: str, shape: str = "circle") -> "Marked":
+        marked = super().__new__(cls, colour)
+        marked.shape = str(shape)
+        return marked
+
+
+def legend_entries(legend: Mapping[str, str]) -> list[tuple[str, str, str]]:
+    """Each name with its colour, and the shape of its sample."""
+    return [
+        (name, colour, getattr(colour, "shape", None) or "line") for name, colour in legend.items()
+    ]
 
 
 def height_colours(count: int, solid: bool = False) -> list[str]:

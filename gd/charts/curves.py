@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gd.arrays import Array, spread_out
-from gd.charts.colours import GREY, INK, RED, Dashed
+from gd.charts.colours import GREY, INK, RED, Dashed, Marked
 from gd.charts.figure import Axis, Figure, Layer, figure, hover
 from gd.training.plan import frame_steps
 
@@ -65,7 +65,7 @@ def curves_figure(
 
     legend = {c.name: Dashed(c.colour) if c.dashed else c.colour for c in [*live, *backdrop]}
     if any(len(curve.clipped) for curve in live):
-        legend["Clipped step"] = RED
+        legend["Clipped step"] = Marked(RED, "triangle-down")
     description = f"{title} against the step"
     return figure(description, x, y, layers, legend, height=height, preview=preview)
 

@@ -9,21 +9,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from gd.arrays import Array
 from gd.charts.axis import Axis
-from gd.charts.colours import BLUE, GREEN, GREY, INK, ORANGE, PALETTE, RED, Dashed
+from gd.charts.colours import BLUE, GREEN, GREY, INK, ORANGE, PALETTE, RED, legend_entries
 from gd.charts.layer import Layer, hover, played
-from gd.charts.outline import (
-    FRAME_BREAK,
-    LABEL_BREAK,
-    SAME_AS,
-    AxisOutline,
-    LayerOutline,
-    Margins,
-    Outline,
-)
+from gd.charts.outline import LABEL_BREAK, AxisOutline, LayerOutline, Margins, Outline
 from gd.charts.packing import pack
 
 __all__ = ["BLUE", "GREEN", "GREY", "INK", "ORANGE", "PALETTE", "RED"]
@@ -82,11 +72,11 @@ def figure(
     still: list[LayerOutline] = []
     moving: list[dict[str, Any]] = []
     for layer in layers:
-        if (moving or layer.needs_player) and not layer.needs_vega:
+        if moving or layer.needs_player:
             moving.append(played(layer, axes))
         else:
             name = f"layer{len(still)}"
-            outline, datasets[name] = _pack(layer, axes)
+            outline, datasets[name] = _still(layer, axes)
             still.append(outline)
 
     margins = Margins(
@@ -99,7 +89,7 @@ def figure(
         "x": [box["x_title"], box["x_low"], box["x_high"], bool(x.log)],
         "y": [box["y_title"], box["y_low"], box["y_high"], bool(y.log)],
         "layers": moving,
-        "legend": [(n, c, isinstance(c, Dashed)) for n, c in (legend or {}).items()],
+        "legend": legend_entries(legend or {}),
         "margins": margins._asdict(),
         "square": square,
         "clickable": clickable,
@@ -121,58 +111,18 @@ def _short(title: str) -> str:
     return title if len(title) <= 44 else title[:43] + "…"
 
 
-def _pack(layer: Layer, axes: Mapping[str, Axis]) -> tuple[LayerOutline, bytes]:
+def _still(layer: Layer, axes: Mapping[str, Axis]) -> tuple[LayerOutline, bytes]:
     arrays = {name: np.asarray(values) for name, values in layer.columns.items()}
-    rows = next((values.shape[-1] for values in arrays.values() if values.ndim), 1)
-    columns, numbers, texts = {}, [], []
+    rows = next((len(values) for values in arrays.values() if values.ndim), 1)
+    columns = {}
     for name, values in arrays.items():
-        is_text = values.dtype.kind in "OU"
-        if not is_text:
-            values = (
-                axes[name].bound(values.astype(float)) if name in axes else values.astype(float)
-            )
-        if values.ndim < 2:
-            values = np.broadcast_to(values, rows)
-            columns[name] = pa.array(values.tolist(), pa.string()) if is_text else pa.array(values)
-        elif is_text:
-            texts.append(name)
-            columns[f"{name}_all"] = pa.array(map(_join_texts, values.T.tolist()), pa.string())
+        values = np.broadcast_to(values, rows)
+        if values.dtype.kind in "OU":
+            columns[name] = pa.array(values.tolist(), pa.string())
         else:
-            numbers.append(name)
-            columns[f"{name}_all"] = _join_frames(_rounded(values, layer.digits, axes.get(name)))
-    outline = LayerOutline(
-        layer.mark, tuple(arrays), tuple(numbers), tuple(texts), tuple(layer.style.items())
-    )
-    return outline, _arrow(columns)
-
-
-def _rounded(values: Array, digits: int, axis: Axis | None) -> Array:
-    if axis and not axis.log:  # an axis from 2000 to 2001 needs more digits than one from 0 to 1
-        digits += int(np.log10(max(abs(axis.low), abs(axis.high)) / (axis.high - axis.low) + 1))
-    with np.errstate(all="ignore"):
-        places = np.clip(digits - 1 - np.floor(np.log10(np.abs(values))), -300, 300)
-        scale = 10.0 ** np.abs(places)
-        return np.where(
-            places > 0, np.rint(values * scale) / scale, np.rint(values / scale) * scale
-        )
-
-
-def _join_texts(frames: list[str]) -> str:
-    """A text that repeats is sent once, and afterwards as the number of the frame that has it."""
-    first: dict[str, int] = {}
-    return FRAME_BREAK.join(
-        text if first.setdefault(text, frame) == frame else f"{SAME_AS}{first[text]}"
-        for frame, text in enumerate(frames)
-    )
-
-
-def _join_frames(values: Array) -> pa.Array:
-    """One string a row, with all its frames: a few long rows load and play faster than many."""
-    frames, rows = values.shape
-    words = pc.cast(pa.array(values.T.ravel()), pa.string())
-    return pc.binary_join(
-        pa.ListArray.from_arrays(np.arange(rows + 1) * frames, words), FRAME_BREAK
-    )
+            numbers = values.astype(float)
+            columns[name] = pa.array(axes[name].bound(numbers) if name in axes else numbers)
+    return LayerOutline(layer.mark, tuple(arrays), tuple(layer.style.items())), _arrow(columns)
 
 
 def _arrow(columns: Mapping[str, Any]) -> bytes:

@@ -4,6 +4,7 @@ import numpy as np
 
 from gd.arrays import Array
 from gd.charts import contours
+from gd.charts.colours import Marked
 from gd.charts.figure import BLUE, GREY, INK, ORANGE, RED, Axis, Figure, Layer, figure, hover
 from gd.charts.ground import Ground, ground_of
 from gd.charts.preview import Lanes, path_and_loss, within_reach
@@ -74,7 +75,7 @@ def errors_figure(descent: Descent, thetas: Array) -> Figure:
         ),
     ]
     y = Axis.around("y", line.y, fitted[0])
-    legend = {"Points": ORANGE, "Line": BLUE, "Errors e": RED}
+    legend = {"Points": Marked(ORANGE), "Line": BLUE, "Errors e": RED}
     return figure("A line, and its error at each point", x, y, layers, legend, preview="line")
 
 

@@ -9,7 +9,7 @@ from gd.arrays import Array
 from gd.charts.axis import Axis
 from gd.charts.outline import Expression
 
-PLAYER_STYLES = {"head", "halo", "ball", "lettersAcross", "yields"}
+PLAYER_STYLES = {"head", "halo", "ball", "lettersAcross", "shrinks", "yields"}
 
 
 class Layer(NamedTuple):
@@ -20,11 +20,16 @@ class Layer(NamedTuple):
     lines apart; `note` is shown on hover; a click reports the row's `pick`; and a row with
     `from_frame` appears at that frame.
 
-    Styles have Vega's names. Six are the player's own: a rule with a `head` of so many pixels is
-    an arrow; a `halo` parts a line or a text from what lies under it; a `ball` is a point that
-    shines; text with `lettersAcross` shrinks until the plot is so many letter heights wide; a layer
-    with `frameParts` has so many frames for each of the clock's; and one that `yields` gives way
-    to the preview while a control is dragged.
+    Styles have Vega's names. Only a still layer that lies under all moving ones may have an
+    `Expression` among them. These are the player's own:
+
+    head           a rule is an arrow, with a head of so many pixels
+    halo           parts a line or a text from what lies under it
+    ball           a point shines
+    shrinks        points are smaller in a small plot
+    lettersAcross  text shrinks until the plot is so many letter heights wide
+    frameParts     the layer has so many frames for each of the clock's
+    yields         it gives way to the preview while a control is dragged
     """
 
     mark: str
@@ -39,10 +44,6 @@ class Layer(NamedTuple):
             self.columns.keys() & {"from_frame", "pick", "packed"}
             or self.style.keys() & PLAYER_STYLES
         )
-
-    @property
-    def needs_vega(self) -> bool:
-        return any(isinstance(v, Expression) for k, v in self.style.items() if k != "tooltip")
 
 
 class Hover(Expression):

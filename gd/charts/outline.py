@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-FRAME_BREAK, LABEL_BREAK, SAME_AS = "|", "\x1f", "@"
+LABEL_BREAK = "\x1f"
 
 
 class Expression(str):
@@ -12,8 +12,6 @@ class Expression(str):
 class LayerOutline(NamedTuple):
     mark: str
     columns: tuple[str, ...]
-    numbers_in_motion: tuple[str, ...]
-    text_in_motion: tuple[str, ...]
     style: tuple[tuple[str, Any], ...]
 
 

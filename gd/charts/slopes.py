@@ -3,7 +3,7 @@
 import numpy as np
 
 from gd.arrays import Array
-from gd.charts.colours import Dashed
+from gd.charts.colours import Dashed, Marked
 from gd.charts.contours import HALO
 from gd.charts.figure import BLUE, GREEN, GREY, INK, ORANGE, Axis, Figure, Layer, figure, hover
 from gd.experiments.gradients.slopes import PRECISION, QUOTIENTS, SMALLEST_H, Slope
@@ -106,5 +106,5 @@ def derivative_figure(
         ),
         Layer("point", dots, DOT, 7),
     ]
-    legend = {"Exact": GREY, "Estimated": COLOURS[quotient]}
+    legend = {"Exact": GREY, "Estimated": Marked(COLOURS[quotient])}
     return figure("The estimated derivative beside the exact one", x, y, layers, legend, height=290)

@@ -10,17 +10,10 @@ from typing import Any
 
 import altair as alt
 
-from gd.charts.outline import (
-    FRAME_BREAK,
-    LABEL_BREAK,
-    SAME_AS,
-    AxisOutline,
-    Expression,
-    LayerOutline,
-    Outline,
-)
+from gd.charts.outline import LABEL_BREAK, AxisOutline, Expression, LayerOutline, Outline
 
 FRAME_EVENT = "gdframe"
+BY_ROW = {"color", "fill", "stroke", "opacity", "shape", "text", "angle", "size", "dx", "dy"}
 AXIS_STYLE: dict[str, Any] = {
     "labelColor": "currentColor",
     "titleColor": "currentColor",
@@ -48,14 +41,7 @@ def build_spec(outline: Outline, zoom: float) -> dict[str, Any]:
         .configure_view(stroke="#8884" if outline.square and not outline.x.hidden else None)
     )
     spec = chart.to_dict(validate=False)
-    # Altair's schema has no `on`, by which a parameter follows the play bar's clock.
-    clock = [{"events": f"window:{FRAME_EVENT}", "update": "event.detail"}]
-    spec["params"] = [
-        *spec.get("params", []),
-        {"name": "clock", "value": 0, "on": clock},
-        {"name": "frame", "expr": "floor(clock)"},
-        {"name": "box", "expr": "data('box')[0] || {}"},
-    ]
+    spec["params"] = [{"name": "box", "expr": "data('box')[0] || {}"}]
     padding = {side: zoom * margin for side, margin in outline.margins._asdict().items()}
     return spec | {"autosize": {"type": "none", "contains": "padding"}, "padding": padding}
 
@@ -78,21 +64,6 @@ def _position(channel: Any, name: str, outline: AxisOutline, zoom: float) -> Any
 
 def _layer(name: str, outline: LayerOutline, zoom: float) -> alt.Chart:
     chart = alt.Chart(alt.Data(name=name))
-    for column in outline.numbers_in_motion + outline.text_in_motion:
-        frames = f"{column}_frames"
-        chart = chart.transform_calculate(**{frames: f"split(datum.{column}_all, '{FRAME_BREAK}')"})
-    for column in outline.numbers_in_motion + outline.text_in_motion:
-        frames = f"datum.{column}_frames"
-        now, then = (f"{frames}[min(frame + {i}, length({frames}) - 1)]" for i in (0, 1))
-        # Numbers glide between frames. The clock rests only on whole frames, where they are exact.
-        glide = f"lerp([+{now}, +{then}], clock - frame)"
-        text = f"slice({now}, 0, 1) == '{SAME_AS}' ? {frames}[+slice({now}, 1)] : {now}"
-        chart = chart.transform_calculate(
-            **{column: text if column in outline.text_in_motion else glide}
-        )
-    if "from_frame" in outline.columns:
-        chart = chart.transform_filter("datum.from_frame <= frame")
-
     style: dict[str, Any] = {
         k: alt.ExprRef(v) if isinstance(v, Expression) else v for k, v in outline.style
     }
@@ -100,9 +71,7 @@ def _layer(name: str, outline: LayerOutline, zoom: float) -> alt.Chart:
         if isinstance(style.get(key), int | float):
             style[key] *= zoom**power
     # A column named like a style sets that style, row by row.
-    for column in {"color", "fill", "stroke", "opacity", "shape", "text", "angle"} & {
-        *outline.columns
-    }:
+    for column in BY_ROW & {*outline.columns}:
         if outline.mark != "line":
             style[column] = alt.ExprRef(f"datum.{column}")
     # A browser composites each mark that has an `opacity` on its own, at many times the cost.

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from gd.arrays import Array
+from gd.charts.colours import Marked
 from gd.charts.figure import BLUE, GREEN, INK, RED, Axis, Figure, Layer, figure, hover
 from gd.charts.layer import NOTE
 from gd.training.sweep import Sweep
@@ -45,7 +46,7 @@ def sweep_figure(sweep: Sweep, limit: float | None, current: float) -> Figure:
         Layer("point", dots, dot_style),
         Layer("text", names, {"color": INK, "align": "right", "dx": -4, "halo": True}),
     ]
-    legend = {"Final loss": BLUE, "Best": GREEN, "Diverged": RED}
+    legend = {"Final loss": Marked(BLUE), "Best": Marked(GREEN), "Diverged": Marked(RED, "square")}
     return figure("Final loss against the learning rate", across, up, layers, legend)
 
 
@@ -70,7 +71,10 @@ def momentum_figure(sweep: Sweep) -> Figure:
     up = Axis(
         "Momentum", -0.5, len(momenta) - 0.5, labels=[f"{momentum:g}" for momentum in momenta]
     )
-    legend = {"Stronger ends lower": BLUE, "Diverged": RED}
+    legend = {
+        "The bluer, the lower it ends": Marked(BLUE, "square"),
+        "Diverged": Marked(RED, "square"),
+    }
     return figure(
         "Final loss by rate and momentum", across, up, [Layer("rect", cells, style)], legend
     )

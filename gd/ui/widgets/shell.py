@@ -51,6 +51,7 @@ def drawing(name: str, view_keys: Collection[str]) -> Iterator[None]:
     st.session_state["page"] = name
     address.follow(name, view_keys)
     st.html(f"<style>{STYLE}{tile.STYLE}{PRESENTER_STYLE if show.presenting() else ''}</style>")
+    tile.load_player()
     with st.container(horizontal=True, gap="xxsmall", key="navigation"):
         for other in PAGES:
             page_link(other)

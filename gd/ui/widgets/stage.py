@@ -88,11 +88,7 @@ def say(found: Verdict) -> None:
     tell(show.plain(found.sentence))
 
 
-def loss_chart(lab: Lab, scene: Scene, *args: Any, **options: Any) -> None:
-    show.chart(loss_picture(lab, scene, *args, **options).content)  # type: ignore[arg-type]
-
-
-def verdict(lab: Lab, scene: Scene | None = None) -> None:
+def verdict(lab: Lab, scene: Scene) -> None:
     """The verdict, once playback has reached what it describes; or how far a growing run is."""
     if not lab.job.done:
         lab.progress = st.progress(lab.job.progress, f"Training: {lab.job.progress:.0%}")
@@ -101,7 +97,7 @@ def verdict(lab: Lab, scene: Scene | None = None) -> None:
         return
     thorough = lab.view("thorough") == lab.job.name
     found = _judged(lab, thorough)
-    with once_reached(scene, found.step) if scene else st.container():
+    with once_reached(scene, found.step):
         say(found)
         with st.container(horizontal=True, gap="xsmall"):
             for fix, reached in zip_longest(found.fixes, found.reached):

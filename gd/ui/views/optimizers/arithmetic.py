@@ -11,8 +11,6 @@ from gd.ui.widgets import equations, show
 from gd.ui.widgets.binding import widget
 from gd.ui.widgets.lab import Lab
 
-WIDTH = 42  # of the column beside the main picture, in digits
-
 
 def typed_step(lab: Lab[Race]) -> int | None:
     """The step that was typed for this run, if any. The play bar goes there."""
@@ -55,7 +53,7 @@ def arithmetic(lab: Lab[Race], step: int) -> None:
         st.caption(f"It stopped at step {race.runs[key].steps:,}. This would have been its next.")
     optimizer, axes = race.runs[key].plan.optimizer, race.terrain.surface.axes
     for coordinate, tab in enumerate(st.tabs([f"θ = {axis}" for axis in axes])):
-        tab.latex(equations.in_numbers(optimizer, update, coordinate, WIDTH))
+        tab.latex(equations.in_numbers(optimizer, update, coordinate))
     if isinstance(optimizer, StepSearch):
         _trials(optimizer, update, race.terrain.sign)
     if race.terrain.sign < 0:

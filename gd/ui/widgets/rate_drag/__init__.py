@@ -14,12 +14,12 @@ import streamlit as st
 from cachetools import LRUCache, cached
 
 from gd.charts.preview import Sketch, preview
-from gd.ui.widgets.canvas import SHADING_SCRIPT
 from gd.ui.widgets.lab import Lab
+from gd.ui.widgets.tile import using
 
 SOURCE = {
     name: (Path(__file__).parent / name).read_text(encoding="utf-8")
-    for name in ("dial.html", "dial.css", "dial.js", "previews.js")
+    for name in ("dial.html", "dial.css", "dial.js")
 }
 
 
@@ -68,7 +68,7 @@ def dial(
 def send_ahead(lab: Lab[Any], sketch: Sketch) -> None:
     """Call after the pictures, on a page whose figures name a `preview` that `sketch` draws."""
     dials: dict[str, Dial] = st.session_state.pop("dials", {})
-    mount = st.components.v2.component("previews", js=SHADING_SCRIPT + SOURCE["previews.js"])
+    mount = st.components.v2.component("previews", js=using("keepPreview"))
     with st.container(key="previews"):
         for name, shown in dials.items():
             build = partial(

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import streamlit as st
 
+from gd.charts.colours import legend_entries
 from gd.charts.figure import Figure
 from gd.charts.packing import pack
 from gd.charts.spec import build_spec
@@ -40,6 +41,19 @@ class Switch(NamedTuple):
     on_change: Callable[[bool], object]
 
 
+def load_player() -> None:
+    """Call once a page. The script never changes, so a browser keeps it from run to run."""
+    st.components.v2.component("player", js=SCRIPT)(key="player")
+
+
+def using(function: str) -> str:
+    """The whole script of a component that hands its work to one of the player's functions."""
+    return f"""export default async (component) => {{
+      if (!window.gdPlayer) await new Promise((go) => addEventListener("gdplayer", go));
+      return window.gdPlayer.{function}(component);
+    }}"""
+
+
 def tile(
     content: Figure | Canvas,
     key: str,
@@ -61,7 +75,7 @@ def tile(
         "picks": bool(on_pick),
         "enlarges": bool(on_enlarge),
         "switch": switch and switch[:3],
-        "legend": [] if isinstance(content, Figure) else list(content.legend.items()),
+        "legend": [] if isinstance(content, Figure) else legend_entries(content.legend),
         "motion": np.frombuffer(getattr(content, "motion", b""), np.uint8),
         "relief": np.frombuffer(getattr(content, "relief", b"") if solid else b"", np.uint8),
     }
@@ -83,7 +97,9 @@ def tile(
             elif not solid:
                 spec = build_spec(content.outline, zoom) | {"datasets": content.datasets}
                 st.vega_lite_chart(spec, width="stretch", height="stretch", alt=content.description)
-        tools = st.components.v2.component("tile", html=HTML, js=SCRIPT, isolate_styles=False)
+        tools = st.components.v2.component(
+            "tile", html=HTML, js=using("mountTile"), isolate_styles=False
+        )
         tools(
             key=f"tools_{key}",
             data=pack(data),

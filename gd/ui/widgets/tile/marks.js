@@ -115,6 +115,7 @@ class Marks {
     if (at === this.at && view === this.view) return;
     if (view !== this.view || this.moves) this.traced = null;
     Object.assign(this, { at, view, frame: Math.floor(at), blend: at % 1, used: 0 });
+    this.scale = this.zoom * (this.style.shrinks ? Math.max(0.45, Math.min(view.width / 480, 1)) : 1);
     const [x, y] = [this.reader("x"), this.reader("y")];
     this.u = (row) => this.x.share(x(row));
     this.v = (row) => this.y.share(y(row));
@@ -134,7 +135,7 @@ class Marks {
     return {
       fill: fill ?? (solid ? (color ?? "currentColor") : "none"),
       stroke: stroke ?? (solid || fill ? "none" : (color ?? "currentColor")),
-      "stroke-width": this.zoom * (width ?? (this.mark === "rule" || this.mark === "rect" ? 1 : 2)),
+      "stroke-width": this.scale * (width ?? (this.mark === "rule" || this.mark === "rect" ? 1 : 2)),
       "stroke-dasharray": this.style.strokeDash?.map((part) => part * this.zoom).join(" ") ?? "none",
       "stroke-linecap": this.style.strokeDash ? "butt" : "round",
       "fill-opacity": fillOpacity,
@@ -198,7 +199,7 @@ class Marks {
       const [u, v] = [this.u(row), this.v(row)];
       const [x, y, hidden] = this.view.place(u, v);
       if (!(u > -0.02 && u < 1.02 && v > -0.02 && v < 1.02) || Number.isNaN(x)) return;
-      const radius = (this.zoom * Math.sqrt(size(row))) / 2, round = shape(row) === "circle";
+      const radius = (this.scale * Math.sqrt(size(row))) / 2, round = shape(row) === "circle";
       const turned = round ? 0 : angle(row) && this.view.bearing(u, v, angle(row));
       pen[hidden ? "hidden" : "seen"] += symbol(shape(row), x, y + dy(row) * this.zoom, radius, turned);
       if (this.style.ball && round) pen.extra += symbol("circle", x - radius / 3, y + dy(row) * this.zoom - radius / 3, radius / 3.5);

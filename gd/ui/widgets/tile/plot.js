@@ -6,6 +6,13 @@ const spell = (value, digits) => {
   return text.replaceAll("-", "−");
 };
 
+// Keeps the runs that were sent ahead where the dragged control finds them.
+function keepPreview({ data }) {
+  const ahead = unpack(data), all = (window.gdPreviews ??= {});
+  all[ahead.name] = ahead;
+  return () => all[ahead.name] === ahead && delete all[ahead.name];
+}
+
 class Plot {
   constructor(element, figure, ground, zoom, signal) {
     const [canvas, svg] = [element.querySelector("canvas"), element.querySelector("svg")];

@@ -1,10 +1,11 @@
 // A tile holds one picture, with its title, tools and legend. It shares out the room among them.
 
 function fillLegend(legend, entries) {
-  legend.replaceChildren(...entries.map(([name, colour, dashed]) => {
+  legend.replaceChildren(...entries.map(([name, colour, shape]) => {
     const entry = document.createElement("div");
-    const line = { d: "M2 6h16", stroke: colour, "stroke-width": 4, ...(dashed ? { "stroke-dasharray": "4 2" } : { "stroke-linecap": "round" }) };
-    svgElement(svgElement(entry, "svg", { viewBox: "0 0 20 12" }), "path", line);
+    const isLine = shape === "line" || shape === "dashed";
+    const line = { d: "M2 6h16", stroke: colour, "stroke-width": 4, ...(shape === "dashed" ? { "stroke-dasharray": "4 2" } : { "stroke-linecap": "round" }) };
+    svgElement(svgElement(entry, "svg", { viewBox: "0 0 20 12" }), "path", isLine ? line : { d: symbol(shape, 12, 6, 4.5), fill: colour });
     entry.append(Object.assign(document.createElement("span"), { textContent: name, title: name }));
     return entry;
   }));
@@ -16,7 +17,7 @@ function measureRoom(tile) {
   stage?.style.setProperty("--above", `${Math.round(stage.getBoundingClientRect().top + page.scrollTop)}px`);
 }
 
-export default function ({ parentElement, data: bytes, setTriggerValue }) {
+function mountTile({ parentElement, data: bytes, setTriggerValue }) {
   const root = parentElement.querySelector(".gd-tile"), tile = root.closest("[class*=st-key-tile_]");
   // New data runs this again with no cleanup, and so does the same data at each run of the page.
   if (root.bytes?.length === bytes.length && root.bytes.every((byte, i) => byte === bytes[i])) return root.stop;
@@ -96,4 +97,10 @@ export default function ({ parentElement, data: bytes, setTriggerValue }) {
     root.bytes = null;
     stopping.abort();
   });
+}
+
+// This script is sent once a page. The components that need it wait for it, as `using` has them do.
+export default function () {
+  window.gdPlayer = { mountTile, keepPreview };
+  window.dispatchEvent(new Event("gdplayer"));
 }
