@@ -26,7 +26,16 @@ EXTREMES = [
     {"part": "ball", "drop": "1e6", "ball_steps": "200"},
     {"part": "plane", "formula": "1/(x y)", "view": "3d"},
 ]
-PRINTED = ["Diverged", "0.83", "from a bottom", "-19.99999", "-7.99999", "4,035 steps", "0.00021", "∂f/∂x"]
+PRINTED = [
+    "Diverged",
+    "0.83",
+    "from a bottom",
+    "-19.99999",
+    "-7.99999",
+    "4,035 steps",
+    "0.00021",
+    "∂f/∂x",
+]
 
 
 def text_of(app):

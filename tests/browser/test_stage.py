@@ -152,7 +152,7 @@ def test_the_same_click_drops_the_ball_again(server, open_page, new_run):
             click_at(page, 0.75, 0.5)
         assert float(asked(page)["drop"]) == pytest.approx(3, abs=0.03)
         with new_run(page):
-            page.get_by_role("textbox", name="Drop the ball at x").fill("-2")
+            page.get_by_role("spinbutton", name="Drop the ball at x").fill("-2")
             page.keyboard.press("Enter")
 
 

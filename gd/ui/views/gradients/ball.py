@@ -23,8 +23,9 @@ def ball_controls(lab: Lab[Any]) -> None:
         momentum_control(lab, "momentum", value, help, lambda text: lab.choose(momentum=text))
         remark(lab, "momentum")
     with fold("Start and picture"):
-        for key in "drop", "ball_steps", "between":
-            control(lab, key)
+        control(lab, "drop", step=0.5)
+        control(lab, "ball_steps", step=5)
+        control(lab, "between")
 
 
 def ball_part(lab: Lab[Any], scene: Scene) -> None:
