@@ -1,6 +1,7 @@
 """The memory budget: what is refused, who makes room, and what a visitor is told."""
 
 import time
+import weakref
 
 import numpy as np
 import pandas as pd
@@ -8,6 +9,7 @@ import pytest
 
 from gd.ui.server import budget
 from gd.ui.server.budget import BUDGET, MEGABYTE, Budget, NoRoom
+from gd.ui.server.memory import hand_back
 from gd.ui.session.events import Set
 from gd.ui.session.visitor import Visitor
 
@@ -114,3 +116,14 @@ def test_a_page_that_was_put_to_rest_says_so_and_comes_back_whole(visit, shown):
     assert me.vacate(with_file=True, is_urgent=False) and me.file is None
     app.run().button[0].click().run()
     assert "dropped t.csv" in app.toast[0].value and "needs the file" in app.info[0].value
+
+
+def test_a_session_lets_go_of_runs_and_files_that_it_no_longer_shows(visit):
+    app = visit("Regression", dataset="upload")
+    box = app.sidebar.file_uploader[0]
+    box.set_value(("t.csv", b"a,b\n1.5,2\n2.5,4\n4,7.5\n", "text/csv")).run()
+    table = weakref.ref(app.session_state["visitor"].file.source)
+    app.session_state["visitor"].forget("Regression")
+    app.run()
+    hand_back()
+    assert table() is None

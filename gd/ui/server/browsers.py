@@ -1,4 +1,4 @@
-"""Reaching a visitor's page from the server's side. Streamlit documents no way to."""
+"""What the server does to visitors' sessions, for which Streamlit documents no way."""
 
 from dataclasses import dataclass
 
@@ -40,3 +40,17 @@ def _rerun(session: AppSession) -> None:
     same_page = ClientState(query_string=last.query_string, page_script_hash=last.page_script_hash)
     same_page.context_info.CopyFrom(last.context_info)
     session.request_rerun(same_page)
+
+
+def forget_old_widgets() -> None:
+    """Call at the end of a page, even one that `st.stop` ends.
+
+    Streamlit keeps the callback of every widget that a session ever had, and each holds a run.
+    """
+    if context := get_script_run_ctx(suppress_warning=True):
+        on_page = context.shared.widget_ids_this_run.snapshot()
+        context.session_state.on_script_finished(on_page)
+        context.fragment_storage.clear(context.shared.new_fragment_ids.snapshot())
+        known = context.session_state._state._new_widget_state.widget_metadata
+        for widget in known.keys() - on_page:
+            del known[widget]

@@ -27,9 +27,10 @@ def lab_page(kind: type[Settings[Result_co]]) -> Iterator[Lab[Result_co]]:
                 yield panel
             else:
                 _without_a_run(panel)
-        if not isinstance(panel, Lab):
-            st.stop()
-        _train_on(panel)
+        if isinstance(panel, Lab):
+            _train_on(panel)
+    if not isinstance(panel, Lab):
+        st.stop()
 
 
 def _without_a_run(panel: Panel) -> None:

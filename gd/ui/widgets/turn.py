@@ -5,6 +5,7 @@ from contextlib import contextmanager
 
 import streamlit as st
 
+from gd.ui.server.browsers import forget_old_widgets
 from gd.ui.server.budget import BUDGET, NoRoom
 from gd.ui.server.memory import prepare_process, tidy_up
 from gd.ui.server.turns import TURNS
@@ -26,9 +27,11 @@ def turn(name: str) -> Iterator[None]:
     with TURNS.turn():
         try:
             yield
+            forget_old_widgets()
         except NoRoom as error:
             show.problem(error)
             st.button("Try again", help="Others may have finished by now.")
+            forget_old_widgets()
             st.stop()
         finally:
             BUDGET.release()
@@ -44,6 +47,7 @@ def _rest_if_asked() -> None:
         st.info(f"{notice} All that you set is kept.", icon=":material/bedtime:")
         st.button("Carry on", type="primary", help="Draw the page again.")
         stay_in_touch()
+        forget_old_widgets()
         st.stop()
     if me.lost_file:
         dropped = f"The server dropped {me.lost_file} to free memory while you were away."
