@@ -123,24 +123,21 @@ def _by_hand(state: State, page: str, values: Values) -> State:
 
 def _written(state: State, page: str, values: Values) -> State:
     """Owners are declared before what they own, so a new optimizer's rate goes to that one."""
-    kind, before = Settings.by_page[page], state
+    kind, slots, in_force = Settings.by_page[page], dict(state.values), dict[str, Any]()
     for key, declared in kind.declared().items():
-        if key not in values:
-            continue
-        value, slots, in_force = values[key], dict(state.values), state.set_on(page)
-        if declared.gathers:
-            own = slot_of(kind, declared.gathers, in_force)
-            slots = {s: v for s, v in slots.items() if s[:2] != own[:2] or s == own}
-            for *owners, entry in value or ():
-                if entry is not None and (slot := own._replace(owners=tuple(owners))) != own:
-                    slots[slot] = _read(kind, own.key, entry)
-        else:
-            slot, value = slot_of(kind, key, in_force), _read(kind, key, value)
+        slot = slot_of(kind, declared.gathers or key, in_force)
+        if key in values and declared.gathers:
+            slots = {s: v for s, v in slots.items() if s[:2] != slot[:2] or s == slot}
+            for *owners, entry in values[key] or ():
+                if entry is not None and (other := slot._replace(owners=tuple(owners))) != slot:
+                    slots[other] = _read(kind, slot.key, entry)
+        elif key in values:
             slots.pop(slot, None)
-            if value != declared.default:
+            if (value := _read(kind, key, values[key])) != declared.default:
                 slots[slot] = value
-        state = replace(state, values=slots)
-    return _after_table_change(before, state, page)
+        if slot in slots:
+            in_force[slot.key] = slots[slot]
+    return _after_table_change(state, replace(state, values=slots), page)
 
 
 def _read(kind: type[Settings[Any]], key: str, value: Any) -> Any:
