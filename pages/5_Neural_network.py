@@ -31,6 +31,7 @@ with lab_page(NetworkExperiment) as lab:
         if lab.view("view") in ("landscape", "3d"):
             st.caption(landscape.about_the_landscape(lab.result))
         with st.container(horizontal=True, vertical_alignment="bottom"):
+            pictures.validation_switch(lab)
             pins.pin_buttons(lab, scene)
             settings.go_on(lab, None if paused is None else int(scene.frames[paused]))
         stage.deeper(lab, pictures.deeper_views(lab, scene, paused))

@@ -76,12 +76,19 @@ def points(fit: Fit, rows: Array, x: Array, y: Array, colours: Any = BLUE) -> La
         columns |= {"shape": SHAPES[labels], "note": np.char.add(columns["note"], names)}
     columns |= {
         "fill": np.where(held_out, PAPER, colours),
-        "stroke": np.where(held_out, colours, PAPER),
+        "stroke": np.where(held_out, colours, _darker(colours)),
     }
     size = float(np.interp(len(rows), [10, 100, 400, 1000], [170, 90, 60, 34]).round(-1))
     return Layer(
         "point", columns, {"size": size, "strokeWidth": 1.1, "tooltip": hover(digits=5)}, 3
     )
+
+
+def _darker(colours: Any) -> Array:
+    """For outlines, which part a point from its neighbours and from shading of its own colour."""
+    known, which = np.unique(colours, return_inverse=True)
+    shades = [bytes(round(0.65 * part) for part in bytes.fromhex(c[1:])).hex() for c in known]
+    return np.char.add("#", np.array(shades, str))[which]
 
 
 def own_points(fit: Fit, heights: Array, colours: Any = BLUE) -> Layer:

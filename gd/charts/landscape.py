@@ -24,7 +24,9 @@ def plane_figure(film: Film, plane: Plane, losses: Array, colour: str) -> Figure
 
 def between_figure(places: Array, losses: Array, names: tuple[str, str], title: str) -> Figure:
     """The loss on the line from one solution, at 0, to another, at 1."""
-    across = Axis(f"From {names[0].lower()} (0) to {names[1].lower()} (1)", places[0], places[-1])
+    across = Axis(
+        f"Share of the way from {names[0]} to {names[1]}".capitalize(), places[0], places[-1]
+    )
     ends = {"x": [0, 1], "y": np.interp([0, 1], places, losses), "note": names, "fill": PALETTE[:2]}
     layers = [
         Layer("line", {"x": places, "y": losses}, {"color": INK, "strokeWidth": 2.5}),

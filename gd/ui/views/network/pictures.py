@@ -10,23 +10,25 @@ from gd.charts.film import Scene
 from gd.experiments import Fit, NetworkExperiment
 from gd.ui.views.network import compare, digits, inside, landscape, pins, settings
 from gd.ui.widgets import point_clicks, rates, show, singular_values, stage
+from gd.ui.widgets.controls import view_toggle
 from gd.ui.widgets.lab import Lab
 from gd.ui.widgets.network_canvas import network_canvas
-from gd.ui.widgets.theatre import Canvas, Content, Picture, Switch
+from gd.ui.widgets.theatre import Canvas, Content, Picture
 
 
 def shows_validation(lab: Lab[Fit[NetworkExperiment]]) -> bool:
     return lab.view("with_validation") != "False"
 
 
-def network_pictures(lab: Lab[Fit[NetworkExperiment]], scene: Scene) -> dict[str, Picture]:
-    fit, data = lab.result, point_clicks.data_picture(lab, scene.figures[0])
+def validation_switch(lab: Lab[Fit[NetworkExperiment]]) -> None:
+    fit = lab.result
     if fit.problem.validation and (takes_points(fit) or not fit.classes):
-        help = "Show the validation points. They are hollow, and never trained on."
-        switch = Switch(
-            "Validation", shows_validation(lab), help, lambda on: lab.show(with_validation=str(on))
-        )
-        data = data._replace(switch=switch)
+        help = "They are hollow, and never trained on."
+        view_toggle(lab, "Show validation points", "with_validation", True, help)
+
+
+def network_pictures(lab: Lab[Fit[NetworkExperiment]], scene: Scene) -> dict[str, Picture]:
+    data = point_clicks.data_picture(lab, scene.figures[0])
     others, events = pins.pinned_curves(lab, scene), settings.change_labels(lab)
     diagram = _diagram(lab, scene)
     shown = {"data": data, "network": Picture("Network", diagram)}

@@ -16,7 +16,6 @@ function placeButtons(root, layout, widths, limits, apply) {
   const [holder, depth] = [root.querySelector(".widths"), root.querySelector(".depth")];
   holder.hidden = depth.hidden = !widths;
   if (!widths) return;
-  depth.classList.toggle("cornered", layout.cornered);
   const offer = (button, edit) => {
     button.onclick = () => apply(edit);
     button.ariaDisabled = typeof edit === "string";
@@ -33,6 +32,6 @@ function placeButtons(root, layout, widths, limits, apply) {
     button.style.top = `${layout.top - 3 - layout.button / 2}px`;
     offer(button, withUnit(widths, layer, by, limits));
   });
-  depth.querySelector("span").textContent = `${widths.length} ${layout.cornered ? "" : "hidden "}layer${widths.length === 1 ? "" : "s"}`;
+  depth.querySelector("span").textContent = `${widths.length} layer${widths.length === 1 ? "" : "s"}`;
   for (const button of depth.querySelectorAll("button")) offer(button, withLayer(widths, +button.dataset.by, limits));
 }
