@@ -7,7 +7,7 @@ import numpy as np
 
 from gd.arrays import Array, spread_out
 from gd.charts.answers import answer_shading, column_axis, feature_axes, from_middle
-from gd.charts.colours import BLUE, GREEN, GREY, INK, ORANGE, PALETTE, PAPER, Dashed
+from gd.charts.colours import BLUE, GREEN, GREY, INK, ORANGE, PALETTE, PAPER, Dashed, Marked
 from gd.charts.figure import Axis, Figure, Layer, figure, hover
 from gd.charts.film import Film
 from gd.charts.shading import Shading
@@ -80,7 +80,10 @@ def points(fit: Fit, rows: Array, x: Array, y: Array, colours: Any = BLUE) -> La
     }
     size = float(np.interp(len(rows), [10, 100, 400, 1000], [170, 90, 60, 34]).round(-1))
     return Layer(
-        "point", columns, {"size": size, "strokeWidth": 1.1, "tooltip": hover(digits=5)}, 3
+        "point",
+        columns,
+        {"size": size, "strokeWidth": 1.1, "shrinks": True, "tooltip": hover(digits=5)},
+        3,
     )
 
 
@@ -100,7 +103,11 @@ def own_points(fit: Fit, heights: Array, colours: Any = BLUE) -> Layer:
     picks = [OWN_POINT + ":".join(map(str, point)) for point in fit.experiment.points]
     columns |= {"stroke": INK, "pick": np.array(picks, str)}
     columns["note"] = "Your point (click to remove)"
-    return Layer("point", columns, {"size": 190, "strokeWidth": 2, "tooltip": hover(digits=5)})
+    return Layer(
+        "point",
+        columns,
+        {"size": 190, "shrinks": True, "strokeWidth": 2, "tooltip": hover(digits=5)},
+    )
 
 
 def departure(heights: Array, across: Axis, up: Axis) -> list[Layer]:
@@ -112,7 +119,8 @@ def departure(heights: Array, across: Axis, up: Axis) -> list[Layer]:
 
 
 def class_legend(fit: Fit) -> dict[str, str]:
-    return {str(label): colour for label, colour in zip(fit.classes or (), PALETTE, strict=False)}
+    looks = map(Marked, PALETTE, SHAPES)
+    return dict(zip(map(str, fit.classes or ()), looks, strict=False))
 
 
 def line_plot(film: Film, with_validation: bool) -> Plot:
@@ -127,7 +135,7 @@ def line_plot(film: Film, with_validation: bool) -> Plot:
 
     rows = drawn_rows(fit, MOST_STILL, with_validation)
     layers = [points(fit, rows, encoded.x[rows, 0], encoded.y[rows])]
-    legend = {"Data": BLUE, "Fit": ORANGE}
+    legend = {"Data": Marked(BLUE), "Fit": ORANGE}
     heights = curve = film.each("curve", answers)
     if isinstance(model, LinearModel):
         some = np.append(rows[spread_out(len(rows), MOST_RESIDUALS)], own_rows(fit))
@@ -190,7 +198,7 @@ def plane_plot(film: Film, with_validation: bool, frames: Array) -> Plot:
         points(fit, rows, encoded.x[rows, 0], encoded.x[rows, 1], row_colours(fit, rows)),
         own_points(fit, encoded.x[:, 1], row_colours(fit, own_rows(fit))),
     ]
-    legend = class_legend(fit) or {f"Low {target}": BLUE, f"High {target}": ORANGE}
+    legend = class_legend(fit) or {f"Low {target}": Marked(BLUE), f"High {target}": Marked(ORANGE)}
     description = f"The model's answer for {target} over {across.title} and {up.title}"
     shading = answer_shading(film, frames)
     return Plot(description, across, up, layers, legend, MOST_STILL, shading, square=True)
@@ -211,7 +219,7 @@ def predicted_plot(film: Film, with_validation: bool) -> Plot:
         points(fit, rows, encoded.y[rows], predicted),
         *departure(predicted, across, up),
     ]
-    legend = {"Rows": BLUE, "A perfect fit": Dashed(GREEN)}
+    legend = {"Rows": Marked(BLUE), "A perfect fit": Dashed(GREEN)}
     description = "Predicted against actual"
     return Plot(description, across, up, layers, legend, MOST_MOVING, clickable=False)
 

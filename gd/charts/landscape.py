@@ -4,7 +4,7 @@ import numpy as np
 
 from gd.arrays import Array
 from gd.charts import contours
-from gd.charts.colours import INK, PALETTE
+from gd.charts.colours import INK, PALETTE, Marked
 from gd.charts.figure import Axis, Figure, Layer, figure, hover
 from gd.charts.film import Film
 from gd.charts.ground import Ground
@@ -33,5 +33,5 @@ def between_figure(places: Array, losses: Array, names: tuple[str, str], title: 
         Layer("point", ends, {"size": 160, "strokeWidth": 0, "opacity": 1, "tooltip": hover(4)}),
     ]
     description = "The loss along the line between two seeds' solutions"
-    legend = dict(zip(names, PALETTE, strict=False))
+    legend = dict(zip(names, map(Marked, PALETTE), strict=False))
     return figure(description, across, Axis.around(title, losses, 0), layers, legend, height=300)

@@ -9,7 +9,6 @@ import streamlit as st
 
 from gd.charts.film import Diagram
 from gd.charts.packing import pack
-from gd.charts.spec import FRAME_EVENT
 from gd.experiments.limits import MAX_LAYERS, MAX_UNITS
 from gd.ui.widgets.canvas import SHADING_SCRIPT
 
@@ -39,7 +38,7 @@ def network_canvas(
             on_edit(last_edit()["hidden"])
 
     # Until the page has `heard` its last edit, the browser counts on from its own widths.
-    about = {"event": FRAME_EVENT, "hidden": hidden, "heard": last_edit().get("stamp")}
+    about = {"hidden": hidden, "heard": last_edit().get("stamp")}
     about |= {"mostLayers": MAX_LAYERS, "mostUnits": MAX_UNITS, "description": diagram.description}
     component = st.components.v2.component("network_canvas", html=HTML, css=CSS, js=SCRIPT)
     data = pack(about | {"diagram": np.frombuffer(diagram.packed, np.uint8)})

@@ -81,12 +81,12 @@ export default function ({ parentElement, data, setStateValue }) {
     if (frame !== kept.frame) (kept.frame = frame), paint();
     else if (look && getComputedStyle(root).color !== look.ink) arrange(); // the theme has changed
   }
-  window.addEventListener(about.event, onFrame);
+  window.addEventListener("gdframe", onFrame);
   const watcher = new ResizeObserver(arrange);
   watcher.observe(root);
 
   kept.stop = () => {
-    window.removeEventListener(about.event, onFrame);
+    window.removeEventListener("gdframe", onFrame);
     watcher.disconnect();
   };
   return () => kept.stop();
