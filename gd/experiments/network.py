@@ -165,15 +165,16 @@ class NetworkExperiment(DataExperiment["Fit[NetworkExperiment]"]):
             raise DoesNotApply("changes", "A step-size search needs a full batch and no dropout.")
         if self.early_stopping:
             plan = replace(plan, patience=Patience(objective.held_out_loss, self.early_stopping, 1))
-        if not (optimizer or self.lr or chosen._usual_rate_is_safe()) and can_be_tuned(descent):
+        if not (optimizer or self.lr or chosen._usual_rate_is_safe(descent)) and can_be_tuned(descent):
             plan = replace(plan, optimizer=descent.changed(lr=for_a_network(plan, objective)))
         fit = Fit(chosen.settled(plan.optimizer), problem, objective, Run(plan))
         fit.run.origin = Recipe.of_fit(self, fit.experiment, source, optimizer, for_playback)
         return fit
 
-    def _usual_rate_is_safe(self) -> bool:
+    def _usual_rate_is_safe(self, descent: Optimizer) -> bool:
         """Adam's steps do not grow with the gradient, so on a plain network it needs no trial."""
-        plain = self.scaling and len(self.hidden) <= 3 and not self.tuning
+        untuned = descent.settings() == self.optimizer_named(self.optimizer).settings()
+        plain = self.scaling and len(self.hidden) <= 3 and untuned
         return plain and self.optimizer in ("adam", "adamw")
 
     def suited_rate(self, key: str) -> float:

@@ -1,0 +1,69 @@
+"""The status, the verdict, the tables and early stopping tell one story of a run."""
+
+import numpy as np
+import pytest
+
+from gd import NetworkExperiment as Network
+from gd import SurfaceExperiment as Surface
+from gd.diagnosis import VerdictKind, best_step, diagnose, kept
+from gd.experiments import studies
+
+OVERFITTED = [
+    {"dataset": "moons", "optimizer": "rmsprop", "size": 60, "noise": 1, "epochs": 500},
+    {"dataset": "wave", "size": 30, "noise": 0.5, "epochs": 3000},
+]
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [{}, {"surface": "rosenbrock", "optimizer": "adam", "start": (-1.1, 0.4)}, {"lr": 1e-5}],
+)
+def test_the_race_table_says_what_each_verdict_says(settings):
+    race = Surface(**settings).run()
+    for run, (_, row) in zip(race.runs.values(), race.table().iterrows(), strict=True):
+        verdict = diagnose(run)
+        assert verdict.sentence.startswith(row["Outcome"]) and verdict.step == run.steps
+        assert (row["Outcome"] == "Converged") == (run.status == "converged")
+        assert (row["Steps to the goal"] != "not reached") == ("onverged" in row["Outcome"])
+
+
+@pytest.mark.parametrize("settings", OVERFITTED)
+def test_early_stopping_keeps_the_step_that_the_verdict_named(settings):
+    fit = Network(**settings).run()
+    step, loss = best_step(fit.run)
+    assert fit.verdict.kind == VerdictKind.OVERFITTING and f"step {step:,} " in str(fit.verdict)
+    assert loss <= fit.validation_loss(fit.run.path).min() * 1.02
+    assert not any("epochs" in fix.settings for fix in fit.verdict.fixes)
+    [stop] = [fix for fix in fit.verdict.fixes if "early_stopping" in fix.settings]
+    stopped = fit.experiment.changed(**stop.settings).run()
+    assert kept(stopped.run).step == step and kept(stopped.run).validation_loss == loss
+    assert stopped.verdict.healthy and f"step {step:,}:" in str(stopped.verdict)
+
+
+def test_a_comparison_gives_the_figures_of_the_kept_step():
+    fit = Network(**OVERFITTED[0], early_stopping=150).run()
+    [row] = studies.comparison({"it": fit}, "Run").to_dict("records")
+    own = fit.objective.error(fit.run.theta, fit.objective.data)
+    assert float(row["Training loss"]) == pytest.approx(own, rel=1e-3) != fit.run.losses[-1]
+    assert row["Step kept"] == str(fit.run.kept_step)
+
+
+def test_stopping_before_anything_is_learned_is_an_alarm():
+    fit = Network(**OVERFITTED[1], early_stopping=20).run()
+    assert fit.verdict.kind == VerdictKind.STOPPED_SHORT
+    assert diagnose(fit.experiment.changed(**fit.verdict.fixes[0].settings).run().run).healthy
+
+
+def test_a_linear_network_trains_and_is_told_that_it_cannot_bend():
+    fit = Network(dataset="wave", optimizer="sgd", activation="linear").run()
+    x, y, _ = fit.objective.data
+    best = np.polyval(np.polyfit(x[:, 0], y[:, 0], 1), x[:, 0])
+    assert fit.objective.loss(fit.run.theta) < 1.1 * fit.objective.criterion.each(best[None], y.T).mean()
+    assert "cannot bend" in str(fit.verdict)
+
+
+@pytest.mark.parametrize(("dataset", "layers"), [("spirals", 6), ("digits", 8)])
+def test_a_deep_stack_of_sigmoids_is_told_that_its_gradients_vanish(dataset, layers):
+    fit = Network(dataset=dataset, activation="sigmoid", hidden=(16,) * layers).run()
+    assert fit.verdict.kind == VerdictKind.VANISHING_GRADIENTS
+    assert fit.experiment.changed(**fit.verdict.fixes[0].settings).run().accuracy > 0.95
