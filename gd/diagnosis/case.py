@@ -52,6 +52,13 @@ class Case:
         restless = not settled and (np.diff(self.losses[-4:]) > 0).any()
         return float(self.losses[-3:].max()) if restless else self.loss
 
+    @cached_property
+    def held_out(self) -> float:
+        """The validation loss, or the training loss if no rows are held out."""
+        if self.model and self.model.validation:
+            return float(self.model.held_out_loss(self.theta))
+        return self.last_loss
+
     def measure(self, theta: Array) -> float:
         """The loss at a point, on the same rows as the run's own record."""
         return float(self.plan.reported_loss(theta))

@@ -27,16 +27,19 @@ def by_experiment(case: NetworkFacts, verdict: Verdict, trials: list[Trial]) -> 
             seen = f"Crawling, with {case.score}: {rate} is too small."
             return because(VerdictKind.CRAWLING_RATE, seen)
         return because(verdict.kind, f"{stuck}: {rate} does not suit this network.")
-    if case.straight or case.narrow:
+    seed = fixes.another_seed(case)
+    if case.straight or seed.label not in outcomes:
         return verdict
-    if learns(fixes.another_seed(case)):
-        return because(verdict.kind, f"{stuck}: its first weights were unlucky.")
-    if any(map(learns, fixes.usual_suspects(case))) or len(case.hidden) < 3:
+    if learns(seed):
+        return because(verdict.kind, f"{stuck}: it was an unlucky start, as another seed learns.")
+    if any(map(learns, fixes.usual_suspects(case))):
         return verdict
-    if any(map(learns, fixes.for_deep_stacks(case))):
+    if case.narrow and learns(fixes.widen(case)):
+        return because(verdict.kind, f"{stuck}: more units learn, and another seed does not.")
+    if len(case.hidden) > 2 and any(map(learns, fixes.for_deep_stacks(case))):
         return because(
             VerdictKind.VANISHING_GRADIENTS,
             f"Gradients vanish on their way back through {len(case.hidden)} hidden layers, and the "
-            f"network ends with {case.score}. Another seed does no better.",
+            f"network ends with {case.score}. Another seed does not learn either.",
         )
     return verdict

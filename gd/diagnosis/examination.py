@@ -9,8 +9,8 @@ import numpy as np
 from gd.diagnosis import blowups, generalising, learning, own_functions, pace, places, units
 from gd.diagnosis.case import Case
 from gd.diagnosis.landscape import Landscape
+from gd.diagnosis.methods import with_method
 from gd.diagnosis.network_facts import NetworkFacts
-from gd.diagnosis.own_rules import with_slips
 from gd.diagnosis.verdict import Verdict, VerdictKind, number
 from gd.models.linear import LinearModel
 from gd.models.supervised import Supervised
@@ -66,7 +66,7 @@ def examine(case: NetworkFacts | Landscape) -> Verdict:
         verdict = _with_network_evidence(_first_to_fit(IN_A_NETWORK, case), case)
     else:
         verdict = _on_a_landscape(case)
-    return replace(with_slips(verdict, case.optimizer), step=case.steps)
+    return replace(with_method(verdict, case), step=case.steps)
 
 
 def _on_a_landscape(case: Landscape) -> Verdict:

@@ -108,6 +108,8 @@ def keep_rate(case: Case) -> Fix | None:
 
 
 def train_longer(case: Case, more_steps: float | None = None) -> Fix | None:
+    if isinstance(case, NetworkFacts) and case.validation_rises:
+        return None
     plan = case.plan
     steps = max(2 * plan.steps, case.steps + 1.5 * (more_steps or 0), 10)
     if steps == math.inf:
@@ -136,6 +138,15 @@ def another_seed(case: NetworkFacts) -> Fix:
     """For the first weights and the batches. The data stays as it is."""
     same_data = {"data_seed": case.settings.get("data_seed")}
     return Fix("Try another seed", {"seed": case.plan.seed + 1} | same_data)
+
+
+def widen(case: NetworkFacts) -> Fix:
+    wider = tuple(max(units, 8) for units in case.hidden) or (8, 8)
+    return Fix("Use at least 8 units a layer", {"hidden": wider})
+
+
+def add_bends(case: NetworkFacts) -> Fix:
+    return Fix("Add tanh units", widen(case).settings | {"activation": "tanh"})
 
 
 def use_relu(case: NetworkFacts) -> Fix | None:
@@ -183,7 +194,7 @@ def usual_suspects(case: NetworkFacts) -> list[Fix | None]:
 def other_methods(case: Case) -> list[Fix | None]:
     """For when nothing that the cause suggests is enough."""
     if isinstance(case, NetworkFacts):
-        return [switch_to("adam", "Adam"), train_much_longer(case)]
+        return [switch_to("adam", "Adam"), train_much_longer(case), switch_to("muon", "Muon")]
     if case.terrain and case.noisy:
         calmer = decay_rate(case)
         return [

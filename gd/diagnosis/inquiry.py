@@ -53,12 +53,13 @@ def _inquire(run: Run, pause: Callable[[], object] | None, thorough: bool) -> Ve
     if isinstance(case, NetworkFacts):
         verdict = causes.by_experiment(case, verdict, trials.made)
     offered = search.offered()
+    settled = any(trial.whole and search.cures(trial.outcome) for trial in offered)
     return replace(
         verdict,
         sentence=verdict.sentence + ("" if verdict.healthy else _advice(offered, trials)),
         fixes=tuple(trial.fix for trial in offered),
         reached=tuple(f"In a trial, that {trial.reached}." for trial in offered),
-        more_to_try=trials.cut_short and not thorough,
+        more_to_try=trials.cut_short and not thorough and not settled,
     )
 
 

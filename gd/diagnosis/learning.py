@@ -4,7 +4,7 @@ import numpy as np
 
 from gd.diagnosis import fixes
 from gd.diagnosis.network_facts import FEW_ROWS, NetworkFacts
-from gd.diagnosis.verdict import Fix, Verdict, VerdictKind, count, found, number
+from gd.diagnosis.verdict import Verdict, VerdictKind, count, found, number
 from gd.training.referee import Status
 
 
@@ -77,16 +77,15 @@ def stuck(case: NetworkFacts) -> Verdict | None:
     """Too few units, bad luck and noisy data all look alike. Only trials can tell them apart."""
     if not (case.steps or case.run.done) or not case.poor:
         return None
-    wider = tuple(max(units, 8) for units in case.hidden) or (8, 8)
     ideas = [*fixes.for_deep_stacks(case), fixes.another_seed(case)]
     if case.neighbours_miss > 0.85 and case.model.rows >= FEW_ROWS:
         why = "even rows that are alike differ in their targets, so there may be little to learn"
     elif case.needs_a_bend:
         why = "a linear network cannot bend, so it can only draw straight lines"
-        ideas = [Fix("Add tanh units", {"hidden": wider, "activation": "tanh"})]
+        ideas = [fixes.add_bends(case)]
     elif case.narrow and not case.straight:
         why = "so few units may be too few, or may have had an unlucky start"
-        ideas.insert(0, Fix("Use at least 8 units a layer", {"hidden": wider}))
+        ideas.insert(0, fixes.widen(case))
     elif case.unlearned < 0.9:
         why = "the data allows a much better fit"
     else:
@@ -98,7 +97,9 @@ def stuck(case: NetworkFacts) -> Verdict | None:
 def levelled_off(case: NetworkFacts) -> Verdict | None:
     if not case.steps:
         return None
-    why = f"ignoring the inputs would give a loss of {case.shown(case.blind_error)}"
+    seen = f"Levelled off with {case.score}; ignoring the inputs would give a loss of "
+    seen += case.shown(case.blind_error)
     if case.validation_rises:
-        why = "the validation loss has begun to rise, so more training would not help"
-    return found(VerdictKind.LEVELLED_OFF, f"Levelled off with {case.score}; {why}", healthy=True)
+        seen = f"Levelled off on unseen rows, with {case.score}: "
+        seen += f"the validation loss of {case.shown(case.held_out)} is past its lowest"
+    return found(VerdictKind.LEVELLED_OFF, seen, healthy=True)

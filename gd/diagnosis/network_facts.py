@@ -55,11 +55,6 @@ class NetworkFacts(Case):
         """The training loss without any penalty."""
         return float(self.model.criterion.each(self.outputs, self.rows.y.T).mean())
 
-    @cached_property
-    def held_out(self) -> float:
-        """The validation loss, or the training loss if no rows are held out."""
-        return float(self.model.held_out_loss(self.theta)) if self.model.validation else self.error
-
     @property
     def last_loss(self) -> float:
         return self.error
@@ -104,7 +99,10 @@ class NetworkFacts(Case):
 
     @property
     def validation_rises(self) -> bool:
-        return bool(self.turn and self.held_out - self.turn.loss > 0.02 * self.blind_error)
+        if self.turn is None:
+            return False
+        noticeable = np.clip(0.05 * self.turn.loss, *np.multiply([0.003, 0.02], self.blind_error))
+        return bool(self.held_out - self.turn.loss > noticeable)
 
     @property
     def unlearned(self) -> float:

@@ -53,6 +53,9 @@ class BarePlan:
         optimizer = plan.optimizer
         if "optimizer" in left:
             optimizer, _ = OPTIMIZERS[left.pop("optimizer")].optimizer, left.pop("tuning")
+        elif "tuning" in left:
+            knobs = dict(left.pop("tuning")) or type(optimizer)().settings()
+            optimizer = optimizer.changed(**knobs)
         if rate := left.pop("lr", None):
             optimizer = optimizer.changed(lr=rate)
         plan = replace(plan, optimizer=optimizer, steps=left.pop("steps", plan.steps))

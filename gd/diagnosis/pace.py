@@ -6,7 +6,7 @@ from gd.diagnosis import fixes
 from gd.diagnosis.case import Case
 from gd.diagnosis.landscape import Landscape
 from gd.diagnosis.verdict import Fix, Verdict, VerdictKind, apart, count, found, number
-from gd.optimizers import LBFGS, SGD, Adam
+from gd.optimizers import LBFGS, SGD, Adam, Lion, Newton
 from gd.training.referee import Status
 
 ILL_CONDITIONED, BEYOND_ANY_RATE = 30, 1e5  # condition numbers
@@ -63,6 +63,8 @@ def oscillating(case: Landscape) -> Verdict | None:
         offered = fixes.less_momentum(case), None
     else:
         cause = f"at rate {number(rate)} it swings to and fro without settling"
+        if isinstance(case.optimizer, Lion):
+            cause += ", as Lion's steps do not shrink with the gradient"
         offered = fixes.decay_rate(case), fixes.use_rate(case, case.optimizer.lr / 4)
         if case.late.mean() > case.losses[0]:
             offered = fixes.automatic_rate(case), None
@@ -146,6 +148,8 @@ def _ravine_optimizers(case: Landscape) -> list[Fix]:
     if isinstance(case.optimizer, SGD) and not case.momentum:
         rate = _safe_limit(case) / 2 if case.rate_limit and not case.noisy else None
         offered.append(fixes.switch_to("momentum", "momentum", rate))
+    if not (isinstance(case.optimizer, Newton) or (case.terrain and case.noisy)):
+        offered.append(fixes.switch_to("newton", "Newton's method"))
     return offered
 
 

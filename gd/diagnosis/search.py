@@ -112,9 +112,11 @@ class Search:
         if self._solved(outcome) and not before.verdict.healthy:
             return True
         old, new = self._measure(before, before), self._measure(outcome, before)
-        if before.verdict.healthy:  # more training must not cost anything on unseen rows
-            return new < old and outcome.held_out <= before.held_out + self._tolerance(old, 0) / 2
-        return new < old - (0 if after.healthy else self._clear_gain(old))
+        if after.healthy and not before.verdict.healthy:
+            return new < old
+        # Short of a cure, a lower training loss must not be bought with the unseen rows.
+        gain = 0 if after.healthy else self._clear_gain(old)
+        return new < old - gain and outcome.held_out <= before.held_out
 
     def cures(self, outcome: Outcome) -> bool:
         if not (outcome.verdict.healthy and self.helps(outcome)):

@@ -35,8 +35,7 @@ class Outcome:
     @classmethod
     def of(cls, case: Case, verdict: Verdict) -> "Outcome":
         blown = verdict.kind in (VerdictKind.DIVERGED, VerdictKind.UNDEFINED)
-        held_out = case.held_out if isinstance(case, NetworkFacts) else case.last_loss
-        losses = abs(case.plan.loss_scale) * np.array([case.last_loss, held_out])
+        losses = abs(case.plan.loss_scale) * np.array([case.last_loss, case.held_out])
         loss, held_out = np.where(blown | np.isnan(losses), np.inf, losses).tolist()
         ideas = tuple(filter(None, fixes.other_methods(case)))
         return cls(verdict, loss, held_out, blown or case.status == Status.DIVERGED, ideas)

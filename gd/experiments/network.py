@@ -165,7 +165,9 @@ class NetworkExperiment(DataExperiment["Fit[NetworkExperiment]"]):
             raise DoesNotApply("changes", "A step-size search needs a full batch and no dropout.")
         if self.early_stopping:
             plan = replace(plan, patience=Patience(objective.held_out_loss, self.early_stopping, 1))
-        if not (optimizer or self.lr or chosen._usual_rate_is_safe(descent)) and can_be_tuned(descent):
+        if not (optimizer or self.lr or chosen._usual_rate_is_safe(descent)) and can_be_tuned(
+            descent
+        ):
             plan = replace(plan, optimizer=descent.changed(lr=for_a_network(plan, objective)))
         fit = Fit(chosen.settled(plan.optimizer), problem, objective, Run(plan))
         fit.run.origin = Recipe.of_fit(self, fit.experiment, source, optimizer, for_playback)

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from gd.diagnosis.own_rules import goes_uphill, ignores_rate
+from gd.diagnosis.methods import goes_uphill, ignores_rate
 from gd.diagnosis.yardsticks import lowest_point
 from gd.experiments.limits import step_seconds
 from gd.models.linear import LinearModel

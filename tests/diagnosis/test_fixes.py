@@ -113,7 +113,9 @@ def test_a_large_run_is_tried_in_part_until_asked(monkeypatch):
 def test_a_fit_on_own_data_gives_the_same_verdict_in_another_process():
     table = {"x": [1, 2, 3, 4], "y": [3, 5, 7, 9]}
     fit = gd.fit(table, "y", model="linear", lr=5)
-    assert pickle.loads(pickle.dumps(fit.run.origin)).again({"lr": 1}).finish().status == "converged"
+    assert (
+        pickle.loads(pickle.dumps(fit.run.origin)).again({"lr": 1}).finish().status == "converged"
+    )
     race = Surface(lr=5).run()
     assert pickle.loads(pickle.dumps(race)).run.verdict == race.run.verdict
 
@@ -123,3 +125,21 @@ def test_a_rule_that_climbs_is_told_so_and_keeps_its_rate():
     assert race.run.verdict.kind == VerdictKind.UPHILL and race.experiment.lr > 1e-4
     deaf = Surface(optimizer="rule", rule="theta -= g", rivals=()).run()
     assert "never uses lr" in diagnose(deaf.run).sentence
+
+
+@pytest.mark.parametrize(
+    ("settings", "cause", "label"),
+    [
+        ({"surface": "bowl", "lr": 0.1, "clip": 0.001}, "Clipping cut", "Turn clipping off"),
+        (
+            {"surface": "himmelblau", "optimizer": "newton", "tuning": {"safeguarded": 0}},
+            "Plain Newton",
+            "Safeguard its steps",
+        ),
+        ({"surface": "bowl", "optimizer": "lion", "lr": 1}, "Lion's steps", "Let the rate"),
+        ({"condition": 1e5}, "condition number is 100,000", "Switch to Newton"),
+    ],
+)
+def test_the_newer_methods_are_blamed_and_offered(settings, cause, label):
+    verdict = Surface(rivals=(), **settings).run().run.verdict
+    assert cause in verdict.sentence and any(fix.label.startswith(label) for fix in verdict.fixes)

@@ -7,7 +7,7 @@ import gd
 from gd import RegressionExperiment as Regression
 from gd import SurfaceExperiment
 from gd.datasets import DATASETS
-from gd.diagnosis import VerdictKind
+from gd.diagnosis import VerdictKind, diagnose
 from gd.objectives.surfaces import LABELS
 
 SEEDS = range(3)
@@ -94,7 +94,7 @@ SITUATIONS = {
 
 def badness(result):
     run = result.run
-    if run.verdict.kind == VerdictKind.DIVERGED:
+    if diagnose(run).kind == VerdictKind.DIVERGED:
         return np.inf
     last = 1 if run.status == "converged" else 3  # one loss of a restless run is luck
     return abs(run.plan.loss_scale) * np.mean(run.objective_losses[-last:])

@@ -58,7 +58,10 @@ def test_a_linear_network_trains_and_is_told_that_it_cannot_bend():
     fit = Network(dataset="wave", optimizer="sgd", activation="linear").run()
     x, y, _ = fit.objective.data
     best = np.polyval(np.polyfit(x[:, 0], y[:, 0], 1), x[:, 0])
-    assert fit.objective.loss(fit.run.theta) < 1.1 * fit.objective.criterion.each(best[None], y.T).mean()
+    assert (
+        fit.objective.loss(fit.run.theta)
+        < 1.1 * fit.objective.criterion.each(best[None], y.T).mean()
+    )
     assert "cannot bend" in str(fit.verdict)
 
 

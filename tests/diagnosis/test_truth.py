@@ -7,17 +7,18 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import gd
-from gd.diagnosis import VerdictKind
+from gd.diagnosis import VerdictKind, diagnose
 from gd.objectives.curvature import is_minimum
 from gd.objectives.functions import Function
 from gd.objectives.surfaces import LABELS
 from gd.optimizers import OPTIMIZERS
 
+ARRIVED = VerdictKind.CONVERGED, VerdictKind.NEARLY_CONVERGED
 SCALES = [1e-20, 1e-9, 1e-3, 1, 1e4, 1e12]
 
 
 def claims(run):
-    return run.status == "converged" or run.verdict.kind == VerdictKind.CONVERGED
+    return run.status == "converged" or diagnose(run).kind in ARRIVED
 
 
 def rosenbrock(v):
@@ -172,16 +173,26 @@ EXPERIMENTS = st.one_of(
 )
 
 
-@settings(max_examples=200, derandomize=True, deadline=None, database=None)
-@given(EXPERIMENTS)
-def test_any_run_gets_a_readable_verdict_with_valid_fixes(experiment):
-    result = experiment.prepare()
-    assert result.run.verdict.sentence  # before the first step, too
-    verdict = result.finish().run.verdict
+def assert_readable(verdict):
     words = " ".join([verdict.sentence, *verdict.evidence.values()]).replace(",", " ").split()
     assert verdict.sentence.endswith(".") and not {"nan", "nan.", "nan:"} & set(words), verdict
-    for fix in verdict.fixes:
-        result.experiment.changed(**fix.settings)
+
+
+@settings(max_examples=200, derandomize=True, deadline=None, database=None)
+@given(EXPERIMENTS)
+def test_any_run_gets_a_readable_diagnosis(experiment):
+    result = experiment.prepare()
+    assert result.run.verdict.sentence  # before the first step, too
+    assert_readable(diagnose(result.finish().run))
+
+
+@settings(max_examples=30, derandomize=True, deadline=None, database=None)
+@given(EXPERIMENTS)
+def test_any_run_gets_a_readable_verdict_with_valid_fixes(experiment):
+    result = experiment.run()
+    assert_readable(result.run.verdict)
+    for fix in result.run.verdict.fixes:
+        assert result.experiment.changed(**fix.settings).run().run.status != "diverged"
 
 
 def test_a_function_that_fails_away_from_the_path_still_gets_a_verdict():
