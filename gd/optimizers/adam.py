@@ -54,7 +54,7 @@ class Adam(WithBetas):
             *["v_max = max(v_max, v)"] * self.amsgrad,
             "m_hat = m / (1 - beta1^t)",
             f"v_hat = {'v_max' if self.amsgrad else 'v'} / (1 - beta2^t)",
-            "theta = theta - lr (m_hat / (sqrt(v_hat) + eps))",
+            "theta = theta - lr m_hat / (sqrt(v_hat) + eps)",
         ]
 
 
@@ -73,5 +73,5 @@ class AdamW(Adam):
         return move - here.lr * self.weight_decay * here.theta, state
 
     def lines(self) -> list[str]:
-        *averages, step = super().lines()
-        return [*averages, step + " - lr lambda theta"]
+        *averages, _ = super().lines()
+        return [*averages, "theta = theta - (lr m_hat / (sqrt(v_hat) + eps) + lr lambda theta)"]

@@ -41,7 +41,7 @@ class Adagrad(Optimizer):
     def lines(self) -> list[str]:
         so_far = "max(s, s0)" if self.initial_accumulator_value else "s"
         rate = "lr / (1 + gamma (t - 1))" if self.lr_decay else "lr"
-        return [f"s = {so_far} + g^2", f"theta = theta - {rate} (g / (sqrt(s) + eps))"]
+        return [f"s = {so_far} + g^2", f"theta = theta - {rate} g / (sqrt(s) + eps)"]
 
     def constants(self) -> dict[str, float]:
         return {"s0": self.initial_accumulator_value, "gamma": self.lr_decay, "eps": self.eps}

@@ -40,8 +40,9 @@ class Lion(WithBetas):
         return -here.lr * (np.sign(c) + self.weight_decay * here.theta), {"m": m}
 
     def lines(self) -> list[str]:
+        direction = "(sign(c) + lambda theta)" if self.weight_decay else "sign(c)"
         return [
             "c = beta1 m + (1 - beta1) g",
             "m = beta2 m + (1 - beta2) g",
-            "theta = theta - lr sign(c)" + " - lr lambda theta" * bool(self.weight_decay),
+            f"theta = theta - lr {direction}",
         ]
