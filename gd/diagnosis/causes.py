@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from gd.diagnosis import fixes
-from gd.diagnosis.network_facts import NetworkFacts
+from gd.diagnosis.network_facts import MOSTLY_NOISE, NetworkFacts
 from gd.diagnosis.trials import Trial
 from gd.diagnosis.verdict import Fix, Verdict, VerdictKind, number
 
@@ -27,6 +27,8 @@ def by_experiment(case: NetworkFacts, verdict: Verdict, trials: list[Trial]) -> 
             seen = f"Crawling, with {case.score}: {rate} is too small."
             return because(VerdictKind.CRAWLING_RATE, seen)
         return because(verdict.kind, f"{stuck}: {rate} does not suit this network.")
+    if case.noise > MOSTLY_NOISE and any(trial.outcome.verdict.healthy for trial in trials):
+        verdict = because(verdict.kind, f"{stuck}, though a trial shows that more can be learned.")
     seed = fixes.another_seed(case)
     if case.straight or seed.label not in outcomes:
         return verdict

@@ -5,8 +5,12 @@ None is offered until it has been tried, and the experiment refuses any that is 
 
 import math
 
+import numpy as np
+
+from gd.arrays import Array
 from gd.diagnosis.case import Case
 from gd.diagnosis.instruments import RECTIFIERS
+from gd.diagnosis.landscape import Landscape
 from gd.diagnosis.network_facts import NetworkFacts
 from gd.diagnosis.verdict import Fix, number, uncapitalised
 from gd.models.linear import LinearModel
@@ -124,6 +128,20 @@ def train_much_longer(case: NetworkFacts) -> Fix | None:
     return train_longer(case, max(2 * case.steps, 60 if case.optimizer.searches else 600))
 
 
+def start_near(case: Landscape, goal: Array, label: str) -> Fix | None:
+    """Not on the goal itself, so that there is a way to watch; and at a rate that suits it."""
+    assert case.terrain
+    window, back = case.terrain.surface.window, case.plan.start - goal
+    away = 0.03 * min(1, (window.right - window.left) / (np.linalg.norm(back) or 1))
+    fix = start_at(goal + away * back, label)
+    return fix and Fix(label, fix.settings | {"lr": None})
+
+
+def start_at(point: Array, label: str) -> Fix | None:
+    start = tuple(float(f"{value:.6g}") for value in point)
+    return Fix(label, {"start": start}) if np.abs(point).max() < 1e9 else None
+
+
 def rebuild(case: NetworkFacts, label: str, **settings: object) -> Fix:
     """A change to the network. It would be wasted at a wild rate, so that is put right too."""
     return Fix(label, settings if 0.03 < case.boldness < 3 else settings | {"lr": None})
@@ -201,7 +219,10 @@ def other_methods(case: Case) -> list[Fix | None]:
             calmer and together(calmer, AUTOMATIC_RATE),
             Fix("Turn the gradient noise off", {"gradient_noise": 0.0, "lr": None}),
         ]
-    return [switch_to("lbfgs", "L-BFGS")]
+    ideas: list[Fix | None] = [switch_to("lbfgs", "L-BFGS")]
+    if isinstance(case, Landscape) and case.lowest is not None and not case.objective.quadratic:
+        ideas.append(start_near(case, case.lowest, f"Start nearer the {case.goal}"))
+    return ideas
 
 
 def round_up(amount: float) -> int:

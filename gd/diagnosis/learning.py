@@ -3,7 +3,7 @@
 import numpy as np
 
 from gd.diagnosis import fixes
-from gd.diagnosis.network_facts import FEW_ROWS, NetworkFacts
+from gd.diagnosis.network_facts import FEW_ROWS, MOSTLY_NOISE, NetworkFacts
 from gd.diagnosis.verdict import Verdict, VerdictKind, count, found, number
 from gd.training.referee import Status
 
@@ -78,7 +78,7 @@ def stuck(case: NetworkFacts) -> Verdict | None:
     if not (case.steps or case.run.done) or not case.poor:
         return None
     ideas = [*fixes.for_deep_stacks(case), fixes.another_seed(case)]
-    if case.neighbours_miss > 0.85 and case.model.rows >= FEW_ROWS:
+    if case.noise > MOSTLY_NOISE and case.model.rows >= FEW_ROWS:
         why = "even rows that are alike differ in their targets, so there may be little to learn"
     elif case.needs_a_bend:
         why = "a linear network cannot bend, so it can only draw straight lines"

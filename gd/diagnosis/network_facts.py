@@ -12,7 +12,7 @@ from gd.diagnosis.yardsticks import (
     blind_error,
     classifies,
     line_unexplained,
-    neighbours_unexplained,
+    noise_share,
     unexplained,
 )
 from gd.models.accuracy import accuracy
@@ -24,6 +24,7 @@ from gd.optimizers import OPTIMIZERS
 from gd.training.run import Run
 
 POOR = 0.2  # a fit is poor if it misses this share of what can be learned
+MOSTLY_NOISE = 0.85
 FEW_ROWS = 12  # too few to have neighbours, and few enough to be fitted exactly
 
 
@@ -70,9 +71,9 @@ class NetworkFacts(Case):
         return unexplained(answers.T, self.rows.y)
 
     @cached_property
-    def neighbours_miss(self) -> float:
-        """The same for a guess from each row's nearest neighbours: about what noise leaves."""
-        return neighbours_unexplained(self.model.data)
+    def noise(self) -> float:
+        """The same for a simple guess that needs no training: about what noise leaves."""
+        return noise_share(self.model.data)
 
     @cached_property
     def poor(self) -> bool:
@@ -81,7 +82,7 @@ class NetworkFacts(Case):
             return True
         if self.missed < POOR:
             return False
-        noise = self.neighbours_miss if self.model.rows >= FEW_ROWS else 0.0
+        noise = self.noise if self.model.rows >= FEW_ROWS else 0.0
         return self.missed > noise + POOR * (1 - noise) + 0.03
 
     @cached_property
@@ -90,7 +91,7 @@ class NetworkFacts(Case):
         if not (self.straight and self.poor):
             return False
         line = line_unexplained(self.model.data)
-        return self.missed < 1.1 * line + 0.02 and (line > self.neighbours_miss or line > 0.9)
+        return self.missed < 1.1 * line + 0.02 and (line > self.noise or line > 0.9)
 
     @cached_property
     def turn(self) -> BestStep | None:
@@ -114,11 +115,13 @@ class NetworkFacts(Case):
         return float(accuracy(self.outputs, self.rows.y)) if self.classifies else None
 
     @property
+    def right(self) -> str:
+        return f"{np.floor(100 * (self.accuracy or 0) + 1e-9):.0f}% of training rows right"
+
+    @property
     def score(self) -> str:
         loss = f"a training loss of {self.shown(self.error)}"
-        if self.accuracy is None:
-            return loss
-        return f"{loss} and {np.floor(100 * self.accuracy + 1e-9):.0f}% of training rows right"
+        return f"{loss} and {self.right}" if self.classifies else loss
 
     @cached_property
     def late_fall(self) -> float:

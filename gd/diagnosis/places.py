@@ -75,7 +75,7 @@ def _local_optimum(case: Landscape, point: Array, verb: str) -> Verdict | None:
         VerdictKind.LOCAL_MINIMUM,
         f"{verb} a local {case.goal} at {here}: nothing nearby is {better}, "
         f"but elsewhere the surface reaches {there}",
-        _start_near(case, lower, f"Start on {better} ground"),
+        fixes.start_near(case, lower, f"Start on {better} ground"),
     )
 
 
@@ -87,20 +87,6 @@ def _lower_ground(case: Landscape, point: Array) -> Array | None:
     apart_enough = np.linalg.norm(case.lowest - point) > 0.01 * (window.right - window.left)
     margin = 1e-6 * abs(case.losses[0] - height) + 1e-12 * abs(height)
     return case.lowest if apart_enough and case.measure(case.lowest) < height - margin else None
-
-
-def _start_near(case: Landscape, goal: Array, label: str) -> Fix | None:
-    """Not on the goal itself, so that there is a way to watch; and at a rate that suits it."""
-    assert case.terrain
-    window, back = case.terrain.surface.window, case.plan.start - goal
-    away = 0.03 * min(1, (window.right - window.left) / np.linalg.norm(back))
-    fix = _start_at(goal + away * back, label)
-    return fix and Fix(label, fix.settings | {"lr": None})
-
-
-def _start_at(point: Array, label: str) -> Fix | None:
-    start = tuple(float(f"{value:.6g}") for value in point)
-    return Fix(label, {"start": start}) if np.abs(point).max() < 1e9 else None
 
 
 def saddle(case: Landscape) -> Verdict | None:
@@ -124,7 +110,7 @@ def saddle(case: Landscape) -> Verdict | None:
         VerdictKind.SADDLE,
         f"Ended {'on a saddle' if bend.largest > 0 else summit} at {case.shown(case.loss)}: "
         f"the gradient is 0 here, but the surface curves {down} in at least one direction",
-        _start_at(case.plan.start + 0.1 * case.size * downhill, "Start a little to one side"),
+        fixes.start_at(case.plan.start + 0.1 * case.size * downhill, "Start a little to one side"),
     )
 
 
@@ -169,7 +155,7 @@ def plateau(case: Landscape) -> Verdict | None:
         f"{'Thrown onto' if thrown else 'On'} a plateau at {case.shown(case.loss)}: "
         f"the gradient is {number(slope, 2)}, and the curvature shows no {case.goal} here",
         fixes.automatic_rate(case) if thrown else None,
-        None if lower is None else _start_near(case, lower, "Start off the plateau"),
+        None if lower is None else fixes.start_near(case, lower, "Start off the plateau"),
     )
 
 

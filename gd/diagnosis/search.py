@@ -38,7 +38,7 @@ class Search:
             self.automatic = made.get(fixes.AUTOMATIC_RATE.label)
         self._follow_up(1, other_methods=False)
         if not self.cured:
-            self._try(self.original.ideas)
+            self._try(self.original.ideas, until_cured=True)
         self._follow_up(FOLLOW_UPS)
         if not self.cured and (usual := fixes.usual_settings(self.case)):
             self._built_on = list(self.trials.made)
@@ -51,10 +51,10 @@ class Search:
     def cured(self) -> bool:
         return any(self.cures(trial.outcome) for trial in self.trials.made)
 
-    def _try(self, ideas: Iterable[Fix], *before: Fix) -> None:
+    def _try(self, ideas: Iterable[Fix], *before: Fix, until_cured: bool = False) -> None:
         for idea in ideas:
             self.trials.attempt(*before, idea)
-            if before and self.cured:
+            if (before or until_cured) and self.cured:
                 return
 
     def _follow_up(self, rounds: int, other_methods: bool = True) -> None:

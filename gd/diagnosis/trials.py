@@ -124,11 +124,13 @@ class Trials:
 def _reached(case: Case, verdict: Verdict, partly: bool) -> str:
     steps, result = count(case.steps, "step"), case.shown(case.loss)
     if isinstance(case, NetworkFacts):
-        result = case.score
-        if case.model.validation:
-            result += f" (validation loss {case.shown(case.held_out)})"
+        result = (
+            f"a training loss of {case.shown(case.error)}" if case.accuracy is None else case.right
+        )
+        unseen = f" (validation loss {case.shown(case.held_out)})" * bool(case.model.validation)
         if case.plan.patience and not partly:
-            return f"kept step {case.run.kept_step:,}, with {result}"
+            return f"kept step {case.run.kept_step:,}{unseen}"
+        result += unseen
     elif case.model:
         result = f"a loss of {result}"
     if partly:

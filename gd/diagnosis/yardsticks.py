@@ -9,7 +9,7 @@ from gd.objectives.objective import Batch
 from gd.objectives.surfaces import Terrain, Window
 
 NEIGHBOURS = 2, 5, 12, 30
-ROWS = 400
+ROWS, FEW_COLUMNS = 400, 4
 
 
 def classifies(model: Supervised) -> bool:
@@ -32,7 +32,17 @@ def unexplained(answers: Array, y: Array) -> float:
     return float(np.square(answers - y, dtype=float).sum() / len(y) / variance) if variance else 0.0
 
 
-def neighbours_unexplained(data: Batch) -> float:
+def noise_share(data: Batch) -> float:
+    """About how much of the targets' variance no model can explain."""
+    noise, (rows, columns) = _neighbours_unexplained(data), data.x.shape
+    rows = min(rows, ROWS)
+    if not FEW_COLUMNS < columns < 0.8 * rows:
+        return noise
+    # Among many columns no row is near another. A line copes, once its overfit is allowed for.
+    return min(noise, line_unexplained(data) * (rows + columns) / (rows - columns))
+
+
+def _neighbours_unexplained(data: Batch) -> float:
     """Guess each row from the rows most like it. That needs no training, so none can fail."""
     x, y = _standardised_sample(data)
     lengths = np.square(x).sum(axis=1)

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+import gd
 from gd import NetworkExperiment as Network
 from gd import SurfaceExperiment as Surface
 from gd.diagnosis import VerdictKind, best_step, diagnose, kept
@@ -70,3 +71,11 @@ def test_a_deep_stack_of_sigmoids_is_told_that_its_gradients_vanish(dataset, lay
     fit = Network(dataset=dataset, activation="sigmoid", hidden=(16,) * layers).run()
     assert fit.verdict.kind == VerdictKind.VANISHING_GRADIENTS
     assert fit.experiment.changed(**fit.verdict.fixes[0].settings).run().accuracy > 0.95
+
+
+def test_a_poor_fit_among_many_columns_is_not_taken_for_noise():
+    random = np.random.default_rng(0)
+    x = random.normal(size=(500, 80))
+    y = x @ random.normal(size=80)
+    fit = gd.fit(x, y, model="mlp", hidden=(8,), l2=0.75, epochs=60)
+    assert 0.1 < fit.quality["r2"] < 0.5 and not diagnose(fit.run).healthy
