@@ -66,6 +66,11 @@ class Landscape(Case):
         return None if self.optimum is None else float(np.linalg.norm(self.theta - self.optimum))
 
     @cached_property
+    def further(self) -> Array:
+        """Where a few steps of Newton's method lead from here."""
+        return newton_descent(self.objective, self.theta)
+
+    @cached_property
     def bottom(self) -> Array | None:
         """Where the run is heading: a regression's optimum, or the bottom of the local bowl."""
         if self.optimum is not None and (self.line or self.objective.quadratic):
@@ -73,7 +78,7 @@ class Landscape(Case):
         bend, point = self.curvature, self.theta
         if bend and not self.line and len(point) <= MOST_TO_FOLLOW and not self.at_rest:
             # In a curved valley, one Newton step is far shorter than the way that is left.
-            point = newton_descent(self.objective, point)
+            point = self.further
             bend = curvature(self.objective, point)
             if bend is None or not is_minimum(self.objective, point, self.plan.start, CLOSE, bend):
                 return None
@@ -141,6 +146,8 @@ class Landscape(Case):
     def floor(self) -> float:
         """The loss where the run is heading; NaN if that is not known."""
         goal = self.lowest if self.bottom is None else self.bottom
+        if goal is None and self.curvature and not self.line and self.theta.size <= MOST_TO_FOLLOW:
+            goal = self.further
         return np.nan if goal is None else self.measure(goal)
 
     @cached_property

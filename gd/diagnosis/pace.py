@@ -159,12 +159,12 @@ def improving(case: Landscape) -> Verdict | None:
     if not (case.on_course or case.loss < case.late[0] or case.steps < 10):
         return None
     more = case.steps_left if case.on_course else None
-    seen = f"Still improving after {count(case.steps, 'step')}, {case.how_far}"
+    seen = f"Still improving after {count(case.steps, 'step')}"
     longer = fixes.train_longer(case, more)
     way = np.linalg.norm(case.plan.start - case.bottom) if case.bottom is not None else np.nan
     well_on = case.within(0.01) and case.on_course and case.remaining <= way / 4
     if well_on or case.within(1e-4) or np.isnan(case.floor):
-        return found(VerdictKind.IMPROVING, seen, longer, healthy=True)
+        return found(VerdictKind.IMPROVING, f"{seen}, {case.how_far}", longer, healthy=True)
     seen += f", but far from done: it is at {case.shown(case.loss)}"
     seen += f", where {case.shown(case.floor)} can be reached"
     return found(

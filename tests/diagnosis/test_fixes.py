@@ -143,3 +143,13 @@ def test_a_rule_that_climbs_is_told_so_and_keeps_its_rate():
 def test_the_newer_methods_are_blamed_and_offered(settings, cause, label):
     verdict = Surface(rivals=(), **settings).run().run.verdict
     assert cause in verdict.sentence and any(fix.label.startswith(label) for fix in verdict.fixes)
+
+
+def test_a_callers_own_function_is_not_offered_a_crawl_first():
+    def rosenbrock(v):
+        return (1 - v[0]) ** 2 + 100 * (v[1] - v[0] ** 2) ** 2
+
+    assert not diagnose(gd.minimize(rosenbrock, [-1.2, 1], optimizer=gd.SGD(0.00033))).healthy
+    assert (
+        "converged" in gd.minimize(rosenbrock, [-1.2, 1], optimizer=gd.SGD(0.1)).verdict.reached[0]
+    )
