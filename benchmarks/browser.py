@@ -15,25 +15,47 @@ from playwright.sync_api import Page, sync_playwright
 from benchmarks.harness import Row, server
 from benchmarks.training import wide_table
 
-CHART = "[data-testid=stVegaLiteChart] svg.marks"
+CHART = ".st-key-tile_main_0"
 
-# Counts the screen refreshes at which the first chart is not as it was at the one before.
-COUNT_FRAMES = """([selector, seconds]) => new Promise(done => {
-  let changed = false, shown = 0;
+# Counts the screen refreshes at which the main picture is not as it was at the one before: its
+# marks have changed, or a canvas was drawn on. `move`, if given, is called at each refresh.
+COUNT_FRAMES = """([selector, seconds, move]) => new Promise(done => {
+  const tile = document.querySelector(selector), moving = move && eval(move);
+  let changed = false, shown = 0, ticks = 0;
   const watch = {subtree: true, attributes: true, childList: true, characterData: true};
-  new MutationObserver(() => changed = true).observe(document.querySelector(selector), watch);
+  const roots = [tile, ...[...tile.querySelectorAll('*')].flatMap(part => part.shadowRoot ?? [])];
+  for (const root of roots) {
+    new MutationObserver(() => changed = true).observe(root, watch);
+    for (const canvas of root.querySelectorAll('canvas')) {
+      const context = canvas.getContext('2d');
+      for (const name of ['clearRect', 'drawImage', 'putImageData']) {
+        const draw = context[name].bind(context);
+        context[name] = (...given) => (changed = true, draw(...given));
+      }
+    }
+  }
   const began = performance.now();
   requestAnimationFrame(function tick(now) {
     shown += changed; changed = false;
+    moving?.(ticks++);
     now - began < 1000 * seconds ? requestAnimationFrame(tick) : done(1000 * shown / (now - began));
   });
 })"""
+# A hand that moves at every refresh: one stop along the rate's slider, or a turn of the surface.
+DRAG = """tick => {
+  const slider = document.querySelector('.st-key-dial_lr [data-testid=stBidiComponentIsolated]')
+    .shadowRoot.querySelector('[type=range]');
+  slider.value = 15 + Math.abs(tick % 60 - 30);
+  slider.dispatchEvent(new Event('input'));
+}"""
+TURN = """() => document.querySelector('[role=application]')
+  .dispatchEvent(new KeyboardEvent('keydown', {key: 'ArrowRight'}))"""
 
 # From the next key or click, until a chart keeps redrawing under a new run.
 TIME_RESPONSE = """selector => {
   const bar = () => [...document.querySelectorAll('.st-key-play_bar *')]
     .map(node => node.shadowRoot?.querySelector('.bar')).find(Boolean);
-  const before = bar().dataset.run;
+  const before = bar()?.dataset.run;
   window.response = new Promise(done => {
     let began, redrawn = false, looks = 0;
     setTimeout(() => done(NaN), 20000);
@@ -64,7 +86,7 @@ def visitor() -> Iterator[tuple[Page, str, psutil.Process]]:
 
 def visit(page: Page, address: str) -> None:
     page.goto(address)
-    page.locator(CHART).first.wait_for()
+    page.locator(".st-key-receipt").wait_for(state="attached")  # a page's last element
     page.wait_for_timeout(1500)
 
 
@@ -77,42 +99,51 @@ def respond(page: Page, label: str, value: object) -> float:
 
 
 def pages() -> Iterator[Row]:
-    yield "Page", "Frames a second", "Server CPU in playback", "Changed control to moving chart"
-    controls = {
-        "": None,
-        "Gradients": "At x",
-        "Optimizers": "Learning rate",
-        "Regression": "Learning rate",
-    }
-    controls |= {
-        "Backpropagation?part=training": "Learning rate",
-        "Neural_network": "Learning rate",
-        "Lessons?lesson=xor": None,
-    }
+    yield "Page", "Server CPU in playback", "Changed control to moving chart"
     with visitor() as (page, address, process):
-        for name, label in controls.items():
+        for name in "Gradients", "Optimizers", "Regression", "Neural_network":
             visit(page, f"{address}/{name}")
-            waits = []
-            if name.startswith("Lessons"):
-                for guess in page.get_by_role("radio").all():
-                    page.evaluate(TIME_RESPONSE, CHART)
-                    guess.click()
-                    waits.append(page.evaluate("window.response"))
-            page.wait_for_timeout(500)
             page.get_by_label("Restart").click()
             process.cpu_percent()
-            rate = page.evaluate(COUNT_FRAMES, [CHART, 2.5])
-            busy = process.cpu_percent()
-            for i in range(7 if label else 0):
-                waits.append(respond(page, label, round(0.011 + i / 1000, 3)))
+            page.wait_for_timeout(2500)
+            busy, waits = process.cpu_percent(), []
+            for i in range(7):
+                waits.append(respond(page, "Learning rate", round(0.011 + i / 1000, 3)))
                 page.wait_for_timeout(700)
-            wait = f"{statistics.median(waits):.0f} ms" if waits else "no controls"
-            yield (
-                name.partition("?")[0].replace("_", " ") or "Home",
-                f"{rate:.0f}",
-                f"{busy:.0f}%",
-                wait,
-            )
+            yield name.replace("_", " "), f"{busy:.0f}%", f"{statistics.median(waits):.0f} ms"
+
+
+MOTIONS = {
+    "Home": ("", None),
+    "Gradients": ("Gradients?part=ball&lr=0.1&ball_steps=200", None),
+    "Gradients, two directions": ("Gradients?part=plane", None),
+    "Optimizers": ("Optimizers", None),
+    "Optimizers in 3-D": ("Optimizers?view=3d", None),
+    "Regression": ("Regression", None),
+    "Neural network": ("Neural_network", None),
+    "Neural network, diagram large": ("Neural_network?view=network", None),
+    "Dragging the rate: ball": ("Gradients", DRAG),
+    "Dragging the rate: map": ("Optimizers", DRAG),
+    "Dragging the rate: 3-D": ("Optimizers?view=3d", DRAG),
+    "Dragging the rate: regression": ("Regression", DRAG),
+    "Turning the surface": ("Optimizers?view=3d", TURN),
+}
+
+
+def frame_rates() -> Iterator[Row]:
+    yield "Frames a second", "At full speed", "With the CPU throttled four times"
+    with visitor() as (page, address, _):
+        devtools = page.context.new_cdp_session(page)
+        for name, (path, move) in MOTIONS.items():
+            visit(page, f"{address}/{path}")
+            rates = []
+            for slowdown in 1, 4:
+                devtools.send("Emulation.setCPUThrottlingRate", {"rate": slowdown})
+                page.get_by_label("Restart").click()
+                page.wait_for_timeout(300)
+                rates.append(f"{page.evaluate(COUNT_FRAMES, [CHART, 2.5, move]):.0f}")
+            devtools.send("Emulation.setCPUThrottlingRate", {"rate": 1})
+            yield name, *rates
 
 
 def large_inputs() -> Iterator[Row]:

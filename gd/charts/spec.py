@@ -12,7 +12,6 @@ import altair as alt
 
 from gd.charts.outline import LABEL_BREAK, AxisOutline, Expression, LayerOutline, Outline
 
-FRAME_EVENT = "gdframe"
 BY_ROW = {"color", "fill", "stroke", "opacity", "shape", "text", "angle", "size", "dx", "dy"}
 AXIS_STYLE: dict[str, Any] = {
     "labelColor": "currentColor",

@@ -49,7 +49,9 @@ def installed_server(chromium, tmp_path):
 # Between the slices of a long run the script stops for a moment, but its progress bar stays.
 ARRIVED = """() => document.querySelector('[data-test-script-state=notRunning]')
     && !document.querySelector('[data-stale=true], [data-testid=stProgress]')"""
-DRAWN = """() => [...document.querySelectorAll('[data-testid=stVegaLiteChart]')]
+DRAWN = """() =>
+    !document.querySelector('[data-testid=stSkeleton], [class*=st-key-tile_]:not([style])')
+    && [...document.querySelectorAll('[data-testid=stVegaLiteChart]')]
     .every(chart => chart.querySelector('svg.marks') || !chart.checkVisibility())"""
 
 

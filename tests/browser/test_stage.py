@@ -77,7 +77,7 @@ def test_the_main_picture_on_a_small_laptop(path, server, open_page):
 def test_present_shows_one_large_picture_and_nothing_else(path, server, open_page):
     page = open_page(f"{server}/{path}{'&' if '?' in path else '?'}present=lr", **PROJECTOR)
     assert_whole_and_large(page, 440)
-    others = "h1, a, table, [data-testid=stAlert], [class*=st-key-tile_side]"
+    others = "h1, .stPageLink, table, [data-testid=stAlert], [class*=st-key-tile_side]"
     assert not page.locator(others).locator("visible=true").count()
     expect(page.get_by_role("button", name="Present")).to_be_in_viewport()
 

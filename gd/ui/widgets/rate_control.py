@@ -24,10 +24,12 @@ NO_LIMIT = (0.0, "")
 
 def rate_control(lab: Panel, key: str = "lr") -> None:
     """`key` is the setting that holds the rate."""
-    declared, rate, others = lab.kind.declared()[key], lab.value(key), _all_but(lab, key)
+    declared, others = lab.kind.declared()[key], _all_but(lab, key)
     is_automatic = None if declared.default is not None else not lab.is_set(key)
-    shown = Dial("lr", "Learning rate", declared.help, _rates(lab, rate, others), others)
-    dial(shown, rate, lambda text: lab.choose(**{key: text}), is_automatic, _limit(lab, others))
+    limit = _limit(lab, others)
+    running = getattr(lab.result.experiment, key) if isinstance(lab, Lab) else None
+    shown = Dial("lr", "Learning rate", declared.help, _rates(running, limit[0], others), others)
+    dial(lab, shown, lab.value(key), lambda text: lab.choose(**{key: text}), is_automatic, limit)
     remark(lab, key)
 
 
@@ -37,9 +39,8 @@ def momentum_control(
     """`key` is the setting that holds the momentum, alone or among others."""
     held = lab.value(key)
     beside = tuple(pair for pair in held if pair[0] != "momentum") if key == "tuning" else ()
-    dial(
-        Dial("momentum", "Momentum", help, MOMENTA, (_all_but(lab, key), beside)), value, on_change
-    )
+    shown = Dial("momentum", "Momentum", help, MOMENTA, (_all_but(lab, key), beside))
+    dial(lab, shown, value, on_change)
 
 
 def _all_but(lab: Panel, key: str) -> Any:
@@ -47,13 +48,18 @@ def _all_but(lab: Panel, key: str) -> Any:
     return lab.kind.page, *((name, value) for name, value in running.items() if name != key)
 
 
-def _rates(lab: Panel, rate: Any, others: Any) -> list[float]:
-    """Four decades about the rate. They stay while only it changes, so the handle stays too."""
+def _rates(rate: float | None, limit: float, others: Any) -> list[float]:
+    """Four decades that hold the rate and, if they can, its limit.
+
+    They stay while only the rate changes, so that the handle stays where it was put.
+    """
     known_for, middle = st.session_state.get("rate_scale", (None, -2))
-    if isinstance(rate, float | int) and 0 < rate < math.inf:
+    if rate:
         power = math.log10(rate)
         if known_for != others or abs(power - middle) > 2:
             middle = round(power - 0.2)
+            if limit > rate:
+                middle = min(max(middle, math.ceil(math.log10(limit) - 1.7)), math.floor(power + 2))
         st.session_state["rate_scale"] = others, middle
     rates = [float(f"{digits}e{middle + i}") for i in range(-2, 3) for digits in DECADE]
     return rates[: 4 * len(DECADE) + 1]

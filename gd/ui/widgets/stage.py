@@ -88,8 +88,11 @@ def say(found: Verdict) -> None:
     tell(show.plain(found.sentence))
 
 
-def verdict(lab: Lab, scene: Scene) -> None:
-    """The verdict, once playback has reached what it describes; or how far a growing run is."""
+def verdict(lab: Lab, scene: Scene, also: Callable[[], None] | None = None) -> None:
+    """The verdict, once playback has reached what it describes; or how far a growing run is.
+
+    `also` draws whatever else must wait with it.
+    """
     if not lab.job.done:
         lab.progress = st.progress(lab.job.progress, f"Training: {lab.job.progress:.0%}")
         return
@@ -99,6 +102,8 @@ def verdict(lab: Lab, scene: Scene) -> None:
     found = _judged(lab, thorough)
     with once_reached(scene, found.step):
         say(found)
+        if also:
+            also()
         with st.container(horizontal=True, gap="xsmall"):
             for fix, reached in zip_longest(found.fixes, found.reached):
                 st.button(

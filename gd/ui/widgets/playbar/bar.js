@@ -26,12 +26,17 @@ export default function ({ parentElement: root, data, setStateValue }) {
     root.querySelector(part),
   );
   slider.max = last;
+  // Long readouts take a line of their own before they are cut short.
+  readout.style.flexBasis = `${0.46 * Math.max(...data.readouts.map((words) => words.length), 40)}em`;
   bar.dataset.run = data.run;
 
-  let shown, telling;
+  let shown, telling, written = 0;
   function announce() {
     const at = (window.gdClock = Math.min(clock.at, last));
     window.dispatchEvent(new CustomEvent("gdframe", { detail: at }));
+    // Nobody reads sixty numbers a second, and each costs the page a layout.
+    if (clock.playing && shown && performance.now() - written < 60) return;
+    written = performance.now();
     const words = window.gdDrag?.readout ?? data.readouts[Math.floor(at)];
     if (words !== readout.textContent) readout.textContent = words;
     slider.value = Math.floor(at);

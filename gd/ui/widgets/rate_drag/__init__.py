@@ -9,12 +9,13 @@ from collections.abc import Callable, Hashable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
 
 import streamlit as st
 from cachetools import LRUCache, cached
 
 from gd.charts.preview import Sketch, preview
-from gd.ui.widgets.lab import Lab
+from gd.ui.widgets.lab import Lab, Panel
 from gd.ui.widgets.tile import using
 
 SOURCE = {
@@ -31,7 +32,12 @@ class Dial(NamedTuple):
     others: Hashable  # all else that decides the run
 
 
+# The dials that a page has drawn so far. A panel lasts for one drawing.
+_DRAWN: WeakKeyDictionary[Panel, list[Dial]] = WeakKeyDictionary()
+
+
 def dial(
+    lab: Panel,
     shown: Dial,
     value: Any,
     on_change: Callable[[str | None], object],
@@ -53,7 +59,7 @@ def dial(
         "help": shown.help,
         "stops": list(shown.stops),
         "log": shown.name == "lr",
-        "value": value if isinstance(value, str) else f"{value:.10g}",
+        "value": value if isinstance(value, str) else "" if value is None else f"{value:.10g}",
         "automatic": automatic,
         "limit": limit[0],
         "limit_words": limit[1],
@@ -62,24 +68,17 @@ def dial(
     parts = {part: SOURCE[f"dial.{part}"] for part in ("html", "css", "js")}
     mount = st.components.v2.component("dial", html=parts["html"], css=parts["css"], js=parts["js"])
     mount(key=key, data=data, on_set_change=changed)
-    st.session_state.setdefault("dials", {})[shown.name] = shown
+    _DRAWN.setdefault(lab, []).append(shown)
 
 
 def send_ahead(lab: Lab[Any], sketch: Sketch) -> None:
     """Call after the pictures, on a page whose figures name a `preview` that `sketch` draws."""
-    dials: dict[str, Dial] = st.session_state.pop("dials", {})
+    plan = next(iter(lab.result.runs.values())).plan
     mount = st.components.v2.component("previews", js=using("keepPreview"))
     with st.container(key="previews"):
-        for name, shown in dials.items():
-            build = partial(
-                preview,
-                next(iter(lab.result.runs.values())).plan,
-                name,
-                shown.label,
-                shown.stops,
-                sketch,
-            )
-            key = name, tuple(shown.stops), shown.others
+        for name, label, _, stops, others in [] if lab.refusals else _DRAWN.get(lab, []):
+            build = partial(preview, plan, name, label, stops, sketch)
+            key = name, tuple(stops), others
             # As with jobs, only what comes of the built-in data is shared among visitors.
             packed = lab.job.keep(key, build) if lab.job.source else _shared(key, build)
             if packed:

@@ -1,8 +1,9 @@
 // A figure's plot: it follows the clock and a dragged control, and answers the pointer.
 
+const GROUPED = new Intl.NumberFormat("en", { maximumSignificantDigits: 15 });
 const spell = (value, digits) => {
   const short = Number(value.toPrecision(digits)), size = Math.abs(short);
-  const text = size && (size < 1e-4 || size >= 1e9) ? short.toExponential() : short.toLocaleString("en", { maximumSignificantDigits: digits });
+  const text = size && (size < 1e-4 || size >= 1e9) ? short.toExponential() : GROUPED.format(short);
   return text.replaceAll("-", "−");
 };
 
@@ -44,17 +45,17 @@ class Plot {
   survey(rough) {
     this.view = new ReliefView(this.ground, this.width, this.height, this.angles);
     const began = performance.now(), detail = (window.gdDetail ??= 0.6);
-    this.view.paint(this.canvas, rough ? detail : 2);
+    this.view.paint(this.canvas, rough ? Math.round(detail * 8) / 8 : 2);
     this.view.label(this.labels, this.x, this.y, this.zoom);
     this.draw();
-    if (rough) window.gdDetail = Math.max(0.25, Math.min(detail * (performance.now() - began > 8 ? 0.85 : 1.05), 1));
+    if (rough) window.gdDetail = Math.max(0.25, Math.min(detail * (performance.now() - began > 7 ? 0.85 : 1.03), 1));
   }
 
   // The scale of heights: a band of colour for each, with the contours' values between them.
   drawKey() {
     const { title, labels } = this.figure.key, colours = (this.ground ?? this.figure.key).colours, zoom = this.zoom;
-    const [left, top] = [this.width + 8 * zoom, 20 * zoom + (this.ground ? this.height / 4 : 0)];
-    const step = ((this.ground ? 0.75 : 1) * this.height - top) / colours.length, text = { fill: "currentColor", "font-size": 11 * zoom };
+    const [left, top] = [this.width + 8 * zoom, 20 * zoom];
+    const step = ((this.ground ? 0.44 : 1) * this.height - top) / colours.length, text = { fill: "currentColor", "font-size": 11 * zoom };
     this.key.replaceChildren();
     svgElement(this.key, "text", { ...text, text: title, x: left, y: top - 8 * zoom, "font-size": 12 * zoom });
     colours.forEach((fill, i) => {

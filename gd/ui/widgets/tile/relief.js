@@ -128,10 +128,10 @@ class ReliefView {
       if (band && (band !== banded[pixel + 1] || band !== banded[pixel + columns])) pixels[pixel] = dimmed(pixels[pixel], ink);
     }
     Object.assign(this, { depths, detail, columns });
-    Object.assign(canvas, { width: columns, height: rows });
+    if (canvas.width !== columns || canvas.height !== rows) Object.assign(canvas, { width: columns, height: rows });
     const context = canvas.getContext("2d");
     context.putImageData(image, 0, 0);
-    context.scale(detail, detail);
+    context.setTransform(detail, 0, 0, detail, 0, 0);
     Object.assign(context, { globalCompositeOperation: "destination-over", fillStyle: "#8881", strokeStyle: "#8886" });
     const floor = new Path2D(`M${[[0, 0], [1, 0], [1, 1], [0, 1]].map(([u, v]) => this.project(u, v, 0).slice(0, 2)).join("L")}z`);
     context.stroke(floor);
@@ -140,7 +140,7 @@ class ReliefView {
 
   // The axes' names and ends, along the two edges of the floor that face the viewer.
   label(group, x, y, zoom) {
-    group.replaceChildren();
+    let used = 0;
     const [frontU, frontV] = [this.sin > 0 ? -0.07 : 1.07, this.cos > 0 ? -0.07 : 1.07];
     for (const share of [0, 0.5, 1]) {
       for (const [axis, u, v] of [[x, 0.04 + 0.92 * share, frontV], [y, frontU, 0.04 + 0.92 * share]]) {
@@ -149,7 +149,7 @@ class ReliefView {
         const [left, right] = [px < this.width / 2 - 20, px > this.width / 2 + 20];
         const anchor = isName && left ? "end" : isName && right ? "start" : "middle";
         const style = { fill: "currentColor", "fill-opacity": isName ? 1 : 0.6, "font-size": (isName ? 14 : 11) * zoom };
-        svgElement(group, "text", { text, x: px, y: py + 5, "text-anchor": anchor, ...style });
+        setAttributes(group.children[used++] ?? svgElement(group, "text"), { text, x: px, y: py + 5, "text-anchor": anchor, ...style });
       }
     }
   }
