@@ -70,10 +70,15 @@ def curves_figure(
     return figure(description, x, y, layers, legend, height=height, preview=preview)
 
 
+def suits_log(curves: Sequence[Curve]) -> bool:
+    values = np.concatenate([curve.values for curve in curves if not curve.backdrop])
+    return bool((values > 0).any() and not (values < 0).any())
+
+
 def _value_axis(title: str, live: Sequence[Curve], backdrop: Sequence[Curve], log: bool) -> Axis:
     values = np.concatenate([curve.values for curve in live])
     values = values[np.isfinite(values)]
-    log = log and bool((values > 0).any()) and not (values < 0).any()
+    log = log and suits_log(live)
     # A curve that blows up leaves by the top, so that it does not flatten the others.
     start = max(abs(curve.values[0]) for curve in live)
     ends = [curve.values[-1] for curve in live]

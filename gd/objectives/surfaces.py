@@ -54,8 +54,8 @@ class Ravine(Objective):
         cos, sin = math.cos(math.radians(angle)), math.sin(math.radians(angle))
         self.turn, bends = np.array([[cos, -sin], [sin, cos]]), np.array([1.0, condition])
         self.half_bends, self.slopes = bends / 2, (self.turn * bends).T.copy()
-        self.latex = rf"\tfrac12 (u^2 + {condition:g}\,v^2),\quad (u, v) = (x, y)"
-        self.latex += rf"\text{{ turned by }}{angle:g}^\circ"
+        self.latex = rf"\tfrac12 (x^2 + {condition:g}\,y^2)"
+        self.latex += rf"\text{{, turned by }}{angle:g}^\circ" * bool(angle)
 
     def loss(self, theta: Array, batch: Batch | None = None) -> Array:
         return self.evaluate(theta)[0]

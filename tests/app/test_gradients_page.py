@@ -83,8 +83,8 @@ def test_a_mistyped_formula_is_pointed_at_and_the_charts_stay(visit, healthy):
 @pytest.mark.parametrize("key", ["curve", "function"])
 def test_a_formula_is_shown_as_it_was_read(key, visit):
     app = visit("Gradients", part="ball" if key == "curve" else "slope", **{key: "e^2x"})
-    [read] = [text.value for text in app.sidebar.markdown if text.value.startswith("$f")]
-    assert read == r"$f = {e}^2\,x$"
+    [read] = [text.value for text in app.sidebar.markdown if text.value.startswith("$")]
+    assert read == r"$\displaystyle f = {e}^2\,x$"
 
 
 def test_a_corner_has_no_exact_slope(visit):

@@ -76,6 +76,8 @@ def _limit(lab: Panel, others: Any) -> tuple[float, str]:
 
 
 def _limit_of(run: Run) -> tuple[float, str]:
+    if not run.plan.exact:  # a mini-batch has its own curvature
+        return NO_LIMIT
     verdict, is_exact = diagnose(run), run.plan.objective.quadratic
     if not (verdict.rate_limit and (is_exact or verdict.kind in ("converged", "nearly_converged"))):
         return NO_LIMIT

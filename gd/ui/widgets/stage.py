@@ -11,7 +11,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from gd.charts.colours import PREVIOUS
-from gd.charts.curves import Curve, curves_figure
+from gd.charts.curves import Curve, curves_figure, suits_log
 from gd.charts.figure import Axis, Figure
 from gd.charts.film import Scene
 from gd.diagnosis import Verdict, diagnose, explain
@@ -69,11 +69,11 @@ def loss_picture(
     title: str = "Loss",
 ) -> Picture:
     log = lab.view("log", str(log_by_default)) == "True"
-    help = "A log scale shows progress too small to see otherwise. It needs losses above 0."
-    switch = Switch("Log scale", log, help, lambda on: lab.show(log=str(on)))
+    help = "A log scale shows progress too small to see otherwise."
     curves = [*scene.curves, *others, *previous_curve(lab, scene)]
     figure = curves_figure(curves, scene.frames, scene.loss_title, log, events, y, preview="loss")
-    return Picture(title, figure, switch=switch)
+    switch = Switch("Log scale", log, help, lambda on: lab.show(log=str(on)))
+    return Picture(title, figure, switch=switch if suits_log(curves) and not y else None)
 
 
 def once_reached(scene: Scene, step: int) -> DeltaGenerator:

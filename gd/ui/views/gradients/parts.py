@@ -50,7 +50,7 @@ def _as_read(result: Any) -> None:
     else:
         typed = getattr(result, "curve", None)
     if latex := getattr(typed, "latex", None):
-        st.markdown(f"$f = {latex}$")
+        st.markdown(rf"$\displaystyle f = {latex}$")
 
 
 def _show(

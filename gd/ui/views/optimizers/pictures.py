@@ -53,7 +53,7 @@ def show_race(lab: Lab[Race]) -> None:
 
 def _about_the_surface(race: Race, scene: Scene) -> None:
     if latex := getattr(race.terrain.surface.objective, "latex", None):
-        st.markdown(f"$f = {latex}$")
+        st.markdown(rf"$\displaystyle f = {latex}$")
     st.caption(f"Click the surface to move the start. Pause to see a step's sums. {scene.note}")
 
 
