@@ -14,7 +14,7 @@ from gd.training.plan import frame_steps
 
 MOST_POINTS = 600
 HALO = {"stroke": "white", "strokeWidth": 1.5}
-TRAIL = {"strokeWidth": 2.2, "halo": True}
+TRAIL = {"strokeWidth": 2.5, "halo": True}
 WALKER = HALO | {"size": 190, "ball": True}
 POINTER = "M0 -1.5L1.1 1L-1.1 1Z"
 

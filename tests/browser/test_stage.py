@@ -236,3 +236,15 @@ def test_a_download_is_the_frame_shown_with_its_legend(view, server, open_page, 
     assert "var(" not in files["SVG"].read_text()
     with Image.open(files["PNG"]) as image:
         assert image.width > 1000 and len(image.convert("RGB").getcolors(10**6)) > 100
+
+
+def test_a_chart_from_below_can_take_the_main_place(server, open_page):
+    page = open_page(f"{server}/Optimizers?surface=bowl&rivals=")
+    page.get_by_role("radio", name="Find the rate").click()
+    page.get_by_role("button", name="Enlarge: Final loss").click()
+    guest = page.locator(".st-key-tile_guest .gd-plot")
+    expect(guest).to_be_in_viewport(ratio=1)
+    expect(page.locator(MAIN)).to_be_hidden()
+    assert min(guest.bounding_box()["width"], guest.bounding_box()["height"]) >= 500
+    page.get_by_role("button", name="Put it back").click()
+    assert_whole_and_large(page, 500)

@@ -3,6 +3,8 @@
 import re
 import zlib
 from collections.abc import Callable
+from contextvars import ContextVar
+from functools import partial
 
 import pandas as pd
 import streamlit as st
@@ -14,6 +16,9 @@ from gd.ui.widgets.visitor import visitor
 _MARKUP = re.compile(r"[][\\`*_<>#$~|&]|^[-+=](?=\W|$)|(?<=\d)[.)](?= )")
 # Addresses, :emoji: and arrows are picked out after escapes are undone; a joiner keeps them text.
 _PICKED_OUT = re.compile(r"(?<=:)(?=\S)|(?<=www)(?=\.)|(?=@)|(?<=[-<])(?=[->])", re.IGNORECASE)
+# While it is set, it is shown how to draw each chart, and says what enlarging that chart does.
+Enlarger = Callable[[Callable[..., None]], Callable[[], object]]
+ENLARGER: ContextVar[Enlarger | None] = ContextVar("enlarger", default=None)
 
 
 def plain(text: object) -> str:
@@ -50,4 +55,5 @@ def chart(figure: Figure, key: str = "", on_pick: Callable[[str], object] | None
     """Draw a figure off the stage. `on_pick` is told a clicked mark's `pick`, or "x,y"."""
     key = key or f"{zlib.crc32(b''.join([figure.motion, *figure.datasets.values()])):x}"
     height = (380 if figure.square else figure.height) + AROUND_THE_PLOT
-    tile(figure, key, zoom=zoom(), height=height, on_pick=on_pick)
+    draw = partial(tile, figure, zoom=zoom(), on_pick=on_pick)
+    draw(key, height=height, on_enlarge=(offer := ENLARGER.get()) and offer(draw))

@@ -22,7 +22,7 @@ from gd.ui.widgets import show
 from gd.ui.widgets.binding import widget
 from gd.ui.widgets.lab import Lab
 from gd.ui.widgets.playbar import from_frame, play_bar
-from gd.ui.widgets.theatre import Picture, Switch, theatre
+from gd.ui.widgets.theatre import Picture, Switch, enlargeable, theatre
 
 # The loss of one run can be compared with another's only while these stay the same.
 SAME_PROBLEM = ("dataset", "digest", "target", "task", "loss", "surface", "formula", "maximize")
@@ -159,7 +159,8 @@ def deeper(lab: Lab, views: Mapping[str, Callable[[], None]]) -> None:
         st.caption("This appears when training ends.")
     elif picked:
         try:
-            views[picked]()
+            with enlargeable(picked, lab.view("enlarged"), lambda name: lab.show(enlarged=name)):
+                views[picked]()
         except ValueError as error:
             show.problem(error)
 

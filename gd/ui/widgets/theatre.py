@@ -22,8 +22,11 @@ called only for the main place. In Present the main picture stands alone, with w
 puts `beside` it. The browser decides all sizes, from the window's.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import partial
+from itertools import count
 from typing import NamedTuple
 
 import streamlit as st
@@ -34,9 +37,10 @@ from gd.ui.widgets import show
 from gd.ui.widgets.binding import widget
 from gd.ui.widgets.tile import Canvas, Switch, tile
 
-__all__ = ["Canvas", "Picture", "Switch", "theatre"]
+__all__ = ["Canvas", "Picture", "Switch", "enlargeable", "theatre"]
 
 SOLID = "3d"
+_MAIN_PLACE: ContextVar[DeltaGenerator] = ContextVar("main_place")  # of the page being drawn
 
 Content = Figure | Canvas | Mapping[str, Figure | Canvas]  # several go side by side, by heading
 
@@ -65,7 +69,8 @@ def theatre(
     main = flat if flat and view == SOLID else view
 
     with st.container(horizontal=True, key="theatre"):
-        with st.container(horizontal=True, key="main_place"):
+        _MAIN_PLACE.set(st.container(horizontal=True, key="main_place"))
+        with _MAIN_PLACE.get():
             picture = pictures[main]
             for i, (heading, content) in enumerate(_parts(picture, not has_tabs)):
                 solid = view == SOLID and bool(getattr(content, "relief", None))
@@ -80,6 +85,25 @@ def theatre(
                     content, f"side_{key}", heading, on_enlarge=on_view and partial(on_view, key)
                 )
             return st.container(key="beside")
+
+
+@contextmanager
+def enlargeable(title: str, chosen: str, on_choose: Callable[[str], object]) -> Iterator[None]:
+    """Any chart drawn in here, below the stage, can cover the main picture. One is `chosen`."""
+    numbers = count(1)
+
+    def offer(draw: Callable[..., None]) -> Callable[[], object]:
+        name = f"{title} {next(numbers)}"
+        if name == chosen:
+            with _MAIN_PLACE.get():
+                draw("guest", title, on_enlarge=partial(on_choose, ""))
+        return partial(on_choose, name)
+
+    token = show.ENLARGER.set(offer)
+    try:
+        yield
+    finally:
+        show.ENLARGER.reset(token)
 
 
 def _tile(picture: Picture) -> Callable[..., None]:

@@ -8,7 +8,7 @@ function drawingsIn(node) {
 }
 
 // A file has no style sheet and no theme, so each element takes the look that it has now.
-const KEPT_STYLES = ["fill", "stroke", "fill-opacity", "stroke-opacity", "stroke-width", "opacity", "font-size", "font-weight", "text-anchor", "white-space"];
+const KEPT_STYLES = ["fill", "stroke", "fill-opacity", "stroke-opacity", "stroke-width", "stroke-linejoin", "opacity", "font-size", "font-weight", "text-anchor", "white-space"];
 function frozen(drawing) {
   const copy = drawing.cloneNode(true), copies = [copy, ...copy.querySelectorAll("*")];
   [drawing, ...drawing.querySelectorAll("*")].forEach((original, i) => {
@@ -36,8 +36,9 @@ function tileAsSvg(tile) {
     else setAttributes(page.appendChild(frozen(drawing)), { overflow: getComputedStyle(drawing).overflow, ...placeOf(drawing) });
   }
   for (const name of tile.querySelectorAll(".gd-legend span")) {
-    const [{ x, y, height }, { color, fontSize }] = [placeOf(name), getComputedStyle(name)];
-    svgElement(page, "text", { text: name.textContent, x, y: y + height / 2, fill: color, "font-size": fontSize, "dominant-baseline": "central" });
+    const [{ x, y, width, height }, { color, fontSize }] = [placeOf(name), getComputedStyle(name)];
+    // The page's font is not in the file, so each name is held to the room that it has here.
+    svgElement(page, "text", { text: name.textContent, x, y: y + height / 2, textLength: width, lengthAdjust: "spacingAndGlyphs", fill: color, "font-size": fontSize, "dominant-baseline": "central" });
   }
   return new Blob([new XMLSerializer().serializeToString(page)], { type: "image/svg+xml" });
 }

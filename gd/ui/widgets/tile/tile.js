@@ -29,8 +29,13 @@ function mountTile({ parentElement, data: bytes, setTriggerValue }) {
 
   part("title").textContent = data.title;
   part("enlarge").hidden = !data.enlarges;
-  part("enlarge").ariaLabel = `Enlarge: ${data.title}`;
-  part("enlarge").onclick = () => setTriggerValue("enlarge", true);
+  const isGuest = tile.matches(".st-key-tile_guest");
+  part("enlarge").title = isGuest ? "Put it back" : "Make this the main picture";
+  part("enlarge").ariaLabel = isGuest ? "Put it back" : `Enlarge: ${data.title || data.description}`;
+  part("enlarge").onclick = () => {
+    setTriggerValue("enlarge", true);
+    tile.closest("[data-testid=stMain]").scrollTo({ top: 0, behavior: "smooth" });
+  };
   const [label, isOn, help] = data.switch ?? [];
   Object.assign(part("switch"), { hidden: !label, textContent: label, ariaPressed: isOn, title: help });
   part("switch").onclick = () => setTriggerValue("switch", !isOn);
