@@ -4,7 +4,7 @@ from gd.charts.film import SceneOptions
 from gd.experiments import NetworkExperiment, presets
 from gd.ui.server.scenes import scene_of
 from gd.ui.views.network import landscape, pictures, pins, settings
-from gd.ui.widgets import data_controls, point_clicks, show, stage
+from gd.ui.widgets import data_controls, point_clicks, quality, show, stage
 from gd.ui.widgets.header import header, room_for_header
 from gd.ui.widgets.lab_page import lab_page
 from gd.ui.widgets.optimizer_controls import optimizer_controls, optimizer_settings
@@ -19,7 +19,7 @@ with lab_page(NetworkExperiment) as lab:
     scene = scene_of(lab.job, SceneOptions(pictures.shows_validation(lab)))
     paused = stage.play(lab, scene, report=True)
     with stage.pictures(lab, pictures.network_pictures(lab, scene)):
-        stage.verdict(lab, scene)
+        stage.verdict(lab, scene, lambda: quality.beside_verdict(lab))
 
     with st.sidebar:
         settings.network_settings(lab)
@@ -34,5 +34,6 @@ with lab_page(NetworkExperiment) as lab:
             pictures.validation_switch(lab)
             pins.pin_buttons(lab, scene)
             settings.go_on(lab, None if paused is None else int(scene.frames[paused]))
-        stage.deeper(lab, pictures.deeper_views(lab, scene, paused))
+    stage.deeper(lab, pictures.deeper_views(lab, scene, paused))
+    if not show.presenting():
         data_controls.data_notes(lab, scene.note)

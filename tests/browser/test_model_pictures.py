@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 
 import gd
 from gd.charts.answers import feature_axes
+from gd.charts.colours import ORANGE
 
 MAIN = ".st-key-tile_main_0 .gd-plot"
 PIXELS = """(canvas, places) => places.map(([u, v]) => [...canvas.getContext("2d")
@@ -27,6 +28,7 @@ def to_the_end(page):
 
 def click(page, across, up):
     """At shares of the main plot, from its lower left."""
+    page.locator(f"{MAIN} path[d^=M]").first.wait_for()
     box = page.locator(MAIN).bounding_box()
     page.mouse.click(box["x"] + across * box["width"], box["y"] + (1 - up) * box["height"])
 
@@ -51,11 +53,10 @@ def test_quick_clicks_on_the_diagram_all_count_and_a_limit_gives_its_reason(serv
     page = open_page(f"{server}/Neural_network?epochs=2&hidden=2,8")
     for _ in range(6):
         page.get_by_label("Add a unit to layer 2").click()
-    page.get_by_label("Add a layer").focus()
-    page.keyboard.press("Enter")
     for _ in range(2):
         page.get_by_label("Remove a unit from layer 1").click(force=True)
     expect(page.get_by_text("A layer needs at least one unit")).to_be_visible()
+    page.get_by_label("Add a layer").press("Enter")
     expect(page.get_by_role("img", name="layers of 2, 1, 14, 14, 1 units").first).to_be_visible()
     assert linked(page, "hidden") == "1,14,14"
 
@@ -107,3 +108,18 @@ def test_the_main_picture_is_large_and_whole(server, open_page, name, query, win
     page = open_page(f"{server}/{name}{query}", viewport={"width": width, "height": height})
     box = page.locator(MAIN).bounding_box()
     assert min(box["width"], box["height"]) >= least and box["y"] + box["height"] <= height
+
+
+def test_the_line_follows_a_dragged_rate_with_no_word_to_the_server(server, open_page):
+    page = open_page(f"{server}/Regression")
+    to_the_end(page)
+    page.evaluate("() => { window.sent = 0; WebSocket.prototype.send = () => sent++; }")
+    slider, lines = page.get_by_label("Drag the rate").bounding_box(), set()
+    y = slider["y"] + slider["height"] / 2
+    page.mouse.move(slider["x"] + 0.5 * slider["width"], y)
+    page.mouse.down()
+    for share in 0.3, 0.2, 0.1:
+        page.mouse.move(slider["x"] + share * slider["width"], y)
+        page.wait_for_timeout(150)
+        lines.add(page.locator(f"{MAIN} path[stroke='{ORANGE}']").last.get_attribute("d"))
+    assert len(lines) == 3 and page.evaluate("sent") == 0

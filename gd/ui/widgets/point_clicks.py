@@ -46,10 +46,9 @@ def _on_click(lab: Lab[Fit[Any]], pick: str) -> None:
     """Remove the visitor's point that was clicked, or add one at "x,y"."""
     fit = lab.result
     # Several clicks may arrive before the page is drawn again, and each builds on the last.
-    points = lab.visitor.state.asked_on(lab.kind.page).get("points") or ()
-    if "points" in lab.refusals:
-        return
-    with suppress(ValueError):  # a place that is no number
+    asked = lab.visitor.state.asked_on(lab.kind.page).get("points") or ()
+    with suppress(ValueError):  # typed points that are refused, as the sidebar says
+        points = POINTS.parse(asked)
         if pick.startswith(OWN_POINT):
             gone = Point().parse(pick.removeprefix(OWN_POINT))
             lab.choose(points=tuple(point for point in points if point != gone))
@@ -83,6 +82,7 @@ def brush_controls(lab: Lab[Fit[Any]]) -> None:
         )
     else:
         st.caption("Click the data to add a point.", help=help)
+    remark(lab, "points")
     if count := len(lab.experiment.points):
         label = "Remove your point" if count == 1 else f"Remove your {count} points"
         st.button(

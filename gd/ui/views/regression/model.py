@@ -42,9 +42,9 @@ def coefficient_table(fit: Fit[RegressionExperiment]) -> pd.DataFrame:
 
 def coefficients(lab: Lab[Fit[RegressionExperiment]]) -> None:
     fit = lab.result
-    if lab.job.done:
+    if not lab.job.done:
+        return
+    if fit.run.status != "diverged":
+        st.code(lab.job.keep("equation", lambda: fit.equation), language=None, wrap_lines=True)
+    with fold("Coefficients, to ten digits"):
         show.table(lab.job.keep("coefficients", lambda: coefficient_table(fit)))
-        if fit.classes and len(fit.classes) == 2:
-            st.caption(
-                show.plain(f"They give the log-odds of {fit.classes[1]} against {fit.classes[0]}.")
-            )

@@ -46,9 +46,8 @@ export default function ({ parentElement, data, setStateValue }) {
   }
 
   function edit(hidden) {
-    clearTimeout(kept.telling);
     reason.textContent = typeof hidden === "string" ? hidden : "";
-    if (reason.textContent) return (kept.telling = setTimeout(() => (reason.textContent = ""), 4000));
+    if (reason.textContent) return;
     // Each edit holds all the widths, so the last to arrive has every click in it.
     kept.edit = { hidden, stamp: Math.random() };
     setStateValue("edit", kept.edit);
@@ -64,6 +63,9 @@ export default function ({ parentElement, data, setStateValue }) {
     else if (thing) placeTip(tip, left + x, top + y, 14);
   }
 
+  const dropReason = () => void (reason.textContent = "");
+  root.onpointerleave = (event) => void (event.pointerType === "mouse" && dropReason());
+  root.addEventListener("focusout", (kept.dropReason ??= dropReason));
   canvas.onpointermove = canvas.onpointerdown = ({ offsetX: x, offsetY: y }) => point(under(network, layout, x, y), x, y);
   canvas.onpointerleave = (event) => event.pointerType === "mouse" && point(null);
   canvas.onpointercancel = canvas.onblur = () => point(null);
