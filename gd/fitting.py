@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from gd.experiments import Fit, NetworkExperiment, RegressionExperiment
-from gd.optimizers import Optimizer
+from gd.optimizers import Optimizer, as_optimizer
 from gd.tables import as_table, read_table
 from gd.tables.frames import Frame
 
@@ -21,7 +21,7 @@ def fit(
     target: Any = None,
     features: Any = None,
     model: str | None = None,
-    optimizer: Optimizer | str | None = None,
+    optimizer: Optimizer | Callable[..., Any] | str | None = None,
     *,
     progress: bool | Callable[[int, int], object] = False,
     **settings: Any,
@@ -51,11 +51,9 @@ def fit(
         table, target = _with_target(table, target)
         features = table.columns[:-1] if features is None else features  # a given X is used whole
 
-    given = None
-    if isinstance(optimizer, Optimizer):
-        given = optimizer.changed(lr=settings.pop("lr")) if "lr" in settings else optimizer
-    elif not isinstance(optimizer, str | None):
-        raise ValueError(f"optimizer must be one like gd.Adam(lr=0.01), not {optimizer!r}.")
+    given = None if isinstance(optimizer, str | None) else as_optimizer(optimizer)
+    if given and "lr" in settings:
+        given = given.changed(lr=settings.pop("lr"))
     kind = NetworkExperiment if model == "mlp" else RegressionExperiment
     basics = {
         "dataset": "upload",

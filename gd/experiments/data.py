@@ -34,6 +34,16 @@ GENERATED = {"dataset": [key for key, data in DATASETS.items() if data.noise is 
 TASK = Choice({"regression": "A number", "classification": "A class"})
 
 
+class ReadingText(Text):
+    """`ReadingOptions`, in their one spelling."""
+
+    def parse(self, value: Any) -> str:
+        try:
+            return ReadingOptions.from_text(super().parse(value)).text()
+        except ValueError as error:
+            raise ValueError(str(error).rstrip(".")) from None
+
+
 @dataclass(frozen=True, kw_only=True)
 class DataExperiment(Experiment[Result_co]):
     dataset: str | Automatic = setting(None, DATASET, "Dataset", "The examples to learn from.")
@@ -54,7 +64,11 @@ class DataExperiment(Experiment[Result_co]):
         "", Text(64), "Digest", "Tells whether an upload is the same file.", of_table=True
     )
     reading: str = setting(
-        "", Text(1000), "Reading", "What you decided about how the file is read.", of_table=True
+        "",
+        ReadingText(1000),
+        "Reading",
+        "What you decided about how the file is read.",
+        of_table=True,
     )
     target: str | Automatic = setting(
         None, Text(), "Target", "The column to predict.", per=("dataset",), of_table=True

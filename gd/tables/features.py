@@ -98,6 +98,18 @@ class Feature:
         return " to ".join(str(start + np.timedelta64(round(days), "D")) for days in self.extent)
 
     @property
+    def example(self) -> str:
+        """A value to start from: its first level, or the middle of its range."""
+        if self.levels:
+            return self.levels[0]
+        low, high = self.extent
+        if self.origin is not None:
+            return str(np.datetime64(self.origin, "D") + np.timedelta64(round(high / 2), "D"))
+        decimals = -int(np.floor(np.log10(high / 2 - low / 2 or 1))) + 1
+        are_whole = low.is_integer() and high.is_integer() and high - low > 1
+        return f"{round(low / 2 + high / 2, min(decimals, 0) if are_whole else decimals):.12g}"
+
+    @property
     def _noun(self) -> str:
         return "known category" if self.levels else "number" if self.origin is None else "date"
 

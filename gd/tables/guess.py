@@ -4,6 +4,7 @@ import re
 from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -40,12 +41,17 @@ class _Candidate:
 
     @cached_property
     def present(self) -> np.ndarray:
-        return self.values.notna().to_numpy()
+        return ~pd.isna(self.array)
+
+    @cached_property
+    def array(self) -> Any:
+        """Numbers as NumPy has them, which it looks at far faster."""
+        return self.values.to_numpy() if is_number(self.values) else self.values.array
 
     @cached_property
     def codes(self) -> np.ndarray | None:
         """A number for each distinct value, -1 for a gap; None if there are many values."""
-        if self.values[:1000].nunique() > _MOST_LEVELS:
+        if len(pd.unique(self.array[:200])) > _MOST_LEVELS + 1:
             return None
         codes = pd.factorize(self.values)[0]
         return codes.astype(np.int8) if codes.max(initial=0) < _MOST_LEVELS else None
@@ -62,14 +68,16 @@ class _Candidate:
         if is_date(self.values):
             return "dates"
         if is_number(self.values):
-            return self._flaw_of_numbers(self.values.to_numpy()[self.present])
+            return self._flaw_of_numbers()
         rows = self.present.sum()
         hardly_repeats = self.levels == rows > 2 or self.levels > max(10, rows / 2)
         is_id = self.words[-1] in _ID_WORDS
         return "identifiers or free text" if self.codes is None or hardly_repeats or is_id else ""
 
-    def _flaw_of_numbers(self, numbers: np.ndarray) -> str:
-        if not is_whole(numbers):
+    def _flaw_of_numbers(self) -> str:
+        if not is_whole(self.array[:50][self.present[:50]]):
+            return ""
+        if not is_whole(numbers := self.array[self.present]):
             return ""
         last, is_unnamed = self.words[-1], self.words[0] == "unnamed"
         # "Customer ID" names an identifier; "heat index" does not.
@@ -100,12 +108,21 @@ class _Candidate:
         """Whether this is the other column again, under other labels or in other units."""
         if self.levels == 2 or not (is_number(self.values) and is_number(other.values)):
             return self.determines(other) and other.determines(self)
+        if self._differs_at_once(other):
+            return False
         both = np.flatnonzero(self.present & other.present)
         rows = both[:: len(both) // 1000 + 1]
-        mine, theirs = (each.values.to_numpy()[rows].astype(float) for each in (self, other))
+        mine, theirs = (each.array[rows].astype(float) for each in (self, other))
         if len(rows) < _ENOUGH_ROWS or not (mine.any() and theirs.any()):
             return len(rows) > 4 and np.array_equal(mine, theirs)
         return np.allclose(mine / abs(mine).max(), theirs / abs(theirs).max(), rtol=1e-9, atol=0)
+
+    def _differs_at_once(self, other: "_Candidate") -> bool:
+        """Most pairs of columns are out of proportion in their first two rows."""
+        if len(self.array) < 2:
+            return False
+        (a, b), (c, d) = self.array[:2].tolist(), other.array[:2].tolist()
+        return bool(abs(a * d - b * c) > 1e-6 * abs(a * d))
 
 
 def guess_columns(table: pd.DataFrame, target: Hashable | None = None) -> tuple[str, list[str]]:
@@ -168,7 +185,7 @@ def choose_features(
             reasons[name] = column.flaw
         elif column.duplicates(goal):
             reasons[name] = "duplicates the target"
-        elif (complete & column.present).sum() < goal.present.sum() / 2:
+        elif np.count_nonzero(complete & column.present) < np.count_nonzero(goal.present) / 2:
             reasons[name] = "too many missing values"
         elif width > room:
             reasons[name] = f"past the limit of {MAX_FEATURES} features"

@@ -67,9 +67,10 @@ class ReadingOptions:
 
     def text(self) -> str:
         """As the `reading` setting spells them. Columns must be given by position."""
-        given = self.given().items()
-        words = {key: spell(v) if isinstance(v, tuple) else v for key, v in given}
-        return urlencode(words, safe=",")
+        return "&".join(
+            f"{key}={spell(value)}" if isinstance(value, tuple) else urlencode({key: value})
+            for key, value in self.given().items()
+        )
 
     def given(self) -> dict[str, Any]:
         return {key: value for key, value in vars(self).items() if value not in (None, ())}

@@ -1,5 +1,6 @@
 """`read_table`: from a file, whatever its name says, to a DataFrame with typed columns."""
 
+import re
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -58,6 +59,7 @@ class Reading:
     lines: np.ndarray  # each row's line in the file, from 1
     skipped: list[Skipped]
     blocks: int  # how many tables stand side by side
+    notes: list[str]  # all else that was done
 
     @property
     def types(self) -> dict[str, str]:
@@ -86,9 +88,9 @@ def read_file(
 ) -> Reading:
     """`read_table`, with the record of what it did."""
     options = options or ReadingOptions()
-    layout, origin = _find_table(source, options, limited, fewest_rows)
-    columns = _type_columns(layout, options, origin.separator)
-    notes = [_origin_note(origin), *map(str, layout.skipped), *layout.notes]
+    layout, origin = find_table(source, options, limited, fewest_rows)
+    columns = type_columns(layout, options, origin.separator)
+    notes = list(layout.notes)
     if commas := [quoted(name) for name, column in columns.items() if column.style.decimal == ","]:
         notes.append(f"The decimal mark is a comma in {listed(commas, most=3)}.")
     strays = {name: column.strays for name, column in columns.items() if column.strays}
@@ -98,14 +100,24 @@ def read_file(
     pa.default_memory_pool().release_unused()  # or Arrow keeps the room that the text took
     table = pd.DataFrame({name: column.values for name, column in columns.items()}, copy=False)
     # Stray words are missing values by now, so `encode` learns of them from here.
-    table.attrs = {"notes": notes, "strays": strays, "lines": spell(layout.lines)}
-    return Reading(table, origin, layout.header_line, layout.lines, layout.skipped, layout.blocks)
+    told = [_origin_note(origin), *map(str, layout.skipped), *notes]
+    table.attrs = {"notes": told, "strays": strays, "lines": spell(layout.lines)}
+    return Reading(
+        table, origin, layout.header_line, layout.lines, layout.skipped, layout.blocks, notes
+    )
 
 
-def read_cells(source: File, options: ReadingOptions) -> pd.DataFrame:
-    """The same rows and columns as `read_file` gives, with every cell as it is written."""
-    layout, _ = _find_table(source, options, limited=True, fewest_rows=1)
-    return pd.DataFrame({name: pd.Series(c, dtype="str") for name, c in layout.columns.items()})
+def glance(data: bytes, options: ReadingOptions) -> tuple[Origin, list[str]]:
+    """What can be told of a file that holds no table yet: its sheets, or its first lines."""
+    try:
+        if is_workbook(data):
+            return Origin(tuple(Workbook(data).names)), []
+        _refuse_other_formats(data)
+    except ValueError:
+        return Origin(), []
+    encoding = options.encoding or guess_encoding(data)
+    lines = re.split("\r\n?|\n", data[:20_000].decode(encoding, "replace").lstrip("\ufeff"))
+    return Origin(encoding=encoding), [line[:200] for line in lines[:12]]
 
 
 def bytes_to_read(data: bytes) -> int:
@@ -141,7 +153,7 @@ def content_of(source: File, limits: Limits = SERVER_LIMITS) -> bytes | str:
     return content
 
 
-def _find_table(
+def find_table(
     source: File, options: ReadingOptions, limited: bool, fewest_rows: int
 ) -> tuple[Layout, Origin]:
     limits = SERVER_LIMITS if limited else OWN_MACHINE_LIMITS
@@ -227,7 +239,7 @@ def _refuse_uncalculated(layout: Layout) -> None:
             raise ValueError(f"Row {layout.lines[first]} of {quoted(name)}: {_SAVE_AGAIN}")
 
 
-def _type_columns(
+def type_columns(
     layout: Layout, options: ReadingOptions, separator: str | None
 ) -> dict[str, Column]:
     """Type each column by itself; one that stays ambiguous follows what the others show."""

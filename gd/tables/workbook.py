@@ -31,7 +31,7 @@ from .workbook_parts import Cell, Merge
 _ZIP, _OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _DAMAGE = (
     *(zipfile.BadZipFile, zlib.error, CalamineError, ParseError, struct.error),
-    *(EOFError, RuntimeError, OSError, LookupError, StopIteration),
+    *(EOFError, RuntimeError, OSError, LookupError, StopIteration, UnicodeError),
 )
 # One string a row is far cheaper than one a cell. This character is not allowed in XML.
 _JOINT = "\uffff"
@@ -149,7 +149,10 @@ def _completed(
 def _damage_named() -> Iterator[None]:
     try:
         yield
-    except _DAMAGE as error:
+    except BaseException as error:
+        # The reader is written in Rust, whose panics have no class that could be imported.
+        if not isinstance(error, _DAMAGE) and type(error).__name__ != "PanicException":
+            raise
         raise ValueError("The workbook is damaged or locked. Save it again as xlsx.") from error
 
 

@@ -38,6 +38,8 @@ def check_xlsx(archive: zipfile.ZipFile) -> None:
 
 
 def check_xls(data: bytes) -> None:
+    if data[30:34] not in (b"\x09\0\x06\0", b"\x0c\0\x06\0"):
+        raise OSError("The sizes of its sectors are not those of the format.")
     with olefile.OleFileIO(io.BytesIO(data)) as document:
         name = next(filter(document.exists, ("Workbook", "Book")), None)
         if name is None:

@@ -1,11 +1,14 @@
 import datetime
 import io
 import zipfile
+from pathlib import Path
 
+import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
 
+import gd
 from gd.tables import AmbiguousTable, read_table, sheet_names
 from gd.tables.limits import MAX_UNPACKED_BYTES, MEGABYTE
 
@@ -96,3 +99,75 @@ def test_other_zip_archive():
         archive.writestr("data.csv", "x,y")
     with pytest.raises(ValueError, match="not an xlsx workbook"):
         read_table(file)
+
+
+FILES = Path(__file__).parent / "files"  # saved by LibreOffice; see make_files.py there
+
+
+@pytest.mark.parametrize("name", ["marks.xlsx", "marks.xls", "marks.ods"])
+def test_a_messy_workbook_in_each_format(name):
+    table = read_table(FILES / name)
+    assert list(table) == ["Wing", "Pupil", "Room", "Joined", "Hours", "Mark"]
+    assert table["Wing"].tolist() == ["East"] * 6 + ["West"] * 6
+    assert table["Joined"][0] == pd.Timestamp("2024-01-14")
+    fit = gd.fit(table, "Mark", ["Wing", "Hours"])
+    assert fit.equation == "Mark = 30 + 4 × [Wing=West] + 5 × Hours"
+    assert sheet_names((FILES / name).read_bytes()) == ["Summary", "Marks"]
+    assert read_table(FILES / name, sheet="Summary")["Value"].tolist() == [12, 84]
+
+
+@pytest.mark.parametrize("name", ["marks-utf8.csv", "marks-windows.csv", "marks-utf16.csv"])
+def test_the_same_sheet_saved_as_text(name):
+    expected = read_table(FILES / "marks.xlsx").drop(columns="Wing")  # text has no merged cells
+    pd.testing.assert_frame_equal(read_table(FILES / name).drop(columns="Wing"), expected)
+
+
+def test_merged_cells_of_a_table_that_stands_off_the_corner():
+    rows = [["group", "y"], ["a", 1], [None, 2], ["b", 3], [None, 4], [None, 5]]
+    book = openpyxl.load_workbook(io.BytesIO(workbook(top=3, left=3, data=rows)))
+    book["data"].merge_cells("C4:C5")
+    book["data"].merge_cells("C6:C7")
+    book.save(file := io.BytesIO())
+    assert read_table(file)["group"].fillna("").tolist() == ["a", "a", "b", "b", ""]
+
+
+def test_formulas_with_no_stored_value():
+    rows = [["x", "y", "price"], *([n, n * n, f"=A{n + 1}*2"] for n in range(1, 5))]
+    with pytest.raises(ValueError, match=r"Row 2 of 'price'.*no stored value.*save it again"):
+        read_table(workbook(data=rows))
+    with pytest.raises(ValueError, match="no stored value"):
+        read_table(workbook(data=[["=B!A1", "=B!B1"]] * 3))
+    assert len(read_table(workbook(data=[*DATA, ["Total", "=SUM(B2:B4)"]]))) == 3
+
+
+def test_a_far_off_cell_in_ods_and_xls():
+    file = io.BytesIO()
+    with zipfile.ZipFile(FILES / "marks.ods") as old, zipfile.ZipFile(file, "w") as new:
+        far = (
+            b'<table:table-row table:number-rows-repeated="900000"><table:table-cell '
+            b'table:number-columns-repeated="900" office:value-type="float" office:value="1"/>'
+            b"</table:table-row></table:table>"
+        )
+        for part in old.namelist():
+            new.writestr(part, old.read(part).replace(b"</table:table>", far))
+    with pytest.raises(ValueError, match="past the limit of 10,000,000 cells"):
+        read_table(file)
+
+    data = (FILES / "marks.xls").read_bytes()
+    first_text_cell = b"\xfd\x00\x0a\x00\x00\x00\x00\x00"
+    with pytest.raises(ValueError, match="row 65,536 and column 256"):
+        read_table(data.replace(first_text_cell, first_text_cell[:4] + b"\xff\xff\xff\x00", 1))
+
+
+@pytest.mark.parametrize("name", ["marks.xlsx", "marks.xls", "marks.ods"])
+def test_a_damaged_workbook_gets_a_message(name):
+    data, random = (FILES / name).read_bytes(), np.random.default_rng(0)
+    with pytest.raises(ValueError, match="damaged"):
+        read_table(data[: len(data) // 8])
+    for _ in range(25):
+        broken = np.frombuffer(data, np.uint8).copy()
+        broken[random.integers(8, len(data), 3)] = random.integers(256, size=3)
+        try:
+            assert len(read_table(broken.tobytes())) >= 2
+        except ValueError as error:
+            assert str(error).endswith(".")

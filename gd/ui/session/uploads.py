@@ -2,11 +2,13 @@
 
 import hashlib
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
-from urllib.parse import urlencode
 
 from gd.experiments.source import Source
-from gd.tables import read_table, sheet_names
+from gd.tables import Reading, ReadingOptions, read_file
+from gd.tables.decoding import ENCODINGS, spellings
+from gd.tables.read import Origin, glance
 
 
 def digest_of(data: bytes) -> str:
@@ -23,20 +25,33 @@ class OwnFile:
     options: dict[str, Any]  # for `read_table`
     source: Source | None = None
     problem: ValueError | None = None
-    sheets: tuple[str, ...] = ()
+    reading: Reading | None = None
+    origin: Origin = field(default_factory=Origin)
+    start: tuple[str, ...] = ()  # its first lines, if it has no table
 
     @classmethod
     def read(cls, name: str, data: bytes, options: dict[str, Any]) -> "OwnFile":
-        basics = name[-200:], data, digest_of(data), options
+        basics, chosen = (name[-200:], data, digest_of(data), options), ReadingOptions(**options)
         try:
-            table, sheets = read_table(data, **options), tuple(sheet_names(data))
+            reading = read_file(data, chosen)
         except ValueError as error:
-            return cls(*basics, problem=error.with_traceback(None))
-        return cls(*basics, Source(table), sheets=sheets)
+            problem = error.with_traceback(None)
+        else:
+            return cls(*basics, Source(reading.table), reading=reading, origin=reading.origin)
+        origin, start = glance(data, chosen)
+        return cls(*basics, problem=problem, origin=origin, start=tuple(start))
+
+    @cached_property
+    def encodings(self) -> dict[str, str]:
+        """Those to choose from, each shown by the file's own words if it makes a difference."""
+        if self.data.isascii() or self.origin.encoding == "utf-16":
+            return ENCODINGS
+        return {key: f"{words} · {ENCODINGS[key]}" for key, words in spellings(self.data).items()}
 
     @property
     def columns(self) -> list[str]:
         return list(self.source.table.columns) if self.source else []
 
     def settings(self) -> dict[str, str]:
-        return {"file": self.name, "digest": self.digest, "reading": urlencode(self.options)}
+        reading = ReadingOptions(**self.options).text()
+        return {"file": self.name, "digest": self.digest, "reading": reading}

@@ -1,4 +1,4 @@
-"""Choosing data: a built-in set, a file or pasted cells, with a preview of how it was read."""
+"""Choosing data: a built-in set, a file or pasted cells, and what stands below a fit to it."""
 
 from typing import Any
 
@@ -10,14 +10,16 @@ from gd.experiments.data import DataExperiment
 from gd.kinds import Choice, Flag, Number
 from gd.tables import AmbiguousTable
 from gd.tables.limits import MAX_BYTES, MAX_FEATURES, MAX_ROWS, MEGABYTE
-from gd.ui.widgets import show
-from gd.ui.widgets.binding import widget
+from gd.tables.messages import counted
+from gd.ui.widgets import point_clicks, quality, show
 from gd.ui.widgets.controls import control, fold, offered
-from gd.ui.widgets.file_box import file_box
+from gd.ui.widgets.file_box import file_box, file_name, questions
 from gd.ui.widgets.lab import Lab, Panel
+from gd.ui.widgets.reading import reading_view
+from gd.ui.widgets.use import use_view
 
 LIMITS = (
-    f"CSV, TSV, text or xlsx, up to {MAX_BYTES // MEGABYTE} MB, {MAX_ROWS:,} rows and "
+    f"CSV, text, xlsx, xls or ods, up to {MAX_BYTES // MEGABYTE} MB, {MAX_ROWS:,} rows and "
     f"{MAX_FEATURES} features. Only you can see it, and no copy is kept."
 )
 
@@ -36,9 +38,14 @@ def _own_data(lab: Panel) -> None:
 
     file = me.file_on(page)
     if file:
-        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-            st.text(file.name, width="stretch")
-            st.button("Remove", on_click=me.forget, args=[page], help="Forget this file.")
+        file_name(file.name, "Remove", lambda: me.forget(page), "Forget this file.")
+    if file and file.reading:
+        skipped = sum(len(group.lines) for group in file.reading.skipped)
+        sheet = f"Sheet “{file.origin.sheet}”: " * (len(file.origin.sheets) > 1)
+        size = counted(
+            len(file.reading.lines), "row"
+        ) + f", {counted(skipped, 'line')} skipped" * bool(skipped)
+        st.caption(show.plain(f"{sheet}{size}."))
     label = "Replace it" if file else "Your file"
     file_box(label, "upload", lambda name, data: me.bring(page, name, data), help=LIMITS)
     with st.popover("Or paste cells", width="stretch"), st.form("paste", border=False):
@@ -47,17 +54,6 @@ def _own_data(lab: Panel) -> None:
     if not (file and file.source):
         st.caption(LIMITS)
         return
-    if len(file.sheets) > 1:
-        widget(
-            st.selectbox,
-            "Sheet",
-            "sheet",
-            file.options.get("sheet"),
-            lambda sheet: me.read(page, file.name, file.data, file.options | {"sheet": sheet}),
-            help="The sheet to read.",
-            options=file.sheets,
-            placeholder="The first with a table",
-        )
     _columns(lab, file.columns)
 
 
@@ -89,6 +85,7 @@ def data_settings(lab: Lab[Fit[DataExperiment[Any]]]) -> None:
         control(lab, "validation", slider=(0.0, 0.9, 0.05))
         control(lab, "scaling")
         control(lab, "seed")
+        point_clicks.typed_points(lab)
 
 
 def upload_questions(lab: Panel) -> None:
@@ -109,31 +106,44 @@ def upload_questions(lab: Panel) -> None:
                 help="The file that you have already uploaded.",
             )
     elif isinstance(doubt := file.problem, AmbiguousTable):
-        st.warning(show.plain(doubt.problem), icon=":material/help:")
-        with st.container(horizontal=True):
-            for label, value in doubt.choices.items():
-                st.button(
-                    show.plain(label),
-                    on_click=me.read,
-                    args=[page, file.name, file.data, file.options | {doubt.option: value}],
-                    help="Read the file this way.",
-                )
+        questions(doubt, lambda answer: me.read(page, file.name, file.data, file.options | answer))
     elif file.problem:
         show.problem(f"{file.name} cannot be used. {file.problem}")
+    if not isinstance(lab, Lab):
+        _folds(lab, None)
 
 
-def data_notes(lab: Lab[Fit[DataExperiment[Any]]], about_the_charts: str) -> None:
-    """What was done with the table, and whose it is."""
-    if about_the_charts:
-        st.caption(about_the_charts)
-    if lab.job.source is None:
-        credit = DATASETS[lab.experiment.dataset].credit
-        if credit:
-            st.caption(show.plain(" ".join([credit, *lab.result.problem.encoded.notes])))
-        return
-    table, notes = lab.job.source.table, lab.result.notes
-    with st.expander("How your data was read", expanded=True):
-        size = f"{lab.experiment.file}: {len(table):,} rows and {table.shape[1]:,} columns; "
-        size += f"{lab.result.rows:,} rows are used."
-        st.text("\n".join([size, *table.attrs.get("notes", []), *notes]))
-        st.dataframe(table.head(8), hide_index=True)
+def data_notes(lab: quality.FitLab, about_the_charts: str) -> None:
+    """Whose data it is, how it was read, how good the model is, and the model put to use."""
+    builtin = DATASETS.get(lab.experiment.dataset)
+    credit = (
+        [builtin.credit, *lab.result.problem.encoded.notes] if builtin and builtin.credit else []
+    )
+    if said := " ".join(filter(None, [about_the_charts, *map(show.plain, credit)])):
+        st.caption(said)
+    _folds(lab, lab.result)
+
+
+def _folds(lab: Panel, fit: Fit[Any] | None) -> None:
+    """Only an open fold is computed. With no run, the reading is what there is to mend."""
+    is_own = lab.value("dataset") == "upload"
+    file = lab.visitor.file_on(lab.kind.page) if is_own else None
+    if file and (file.reading or file.origin.sheets or file.origin.encoding):
+        with st.expander(
+            "How your data was read", expanded=True, key="fold reading", icon=":material/table:"
+        ):
+            reading_view(lab, file, fit)
+    if isinstance(lab, Lab) and (place := _fold("How good is it?", "quality", "verified")).open:
+        with place:
+            if quality.has_model(lab):
+                quality.quality_view(lab)
+            else:
+                st.caption("This appears when a run ends without diverging.")
+    title = "Use it: predict, save, open a model" if fit else "Use a saved model"
+    if (place := _fold(title, "use", "output")).open:
+        with place:
+            use_view(lab)
+
+
+def _fold(title: str, key: str, icon: str) -> Any:
+    return st.expander(title, key=f"fold {key}", icon=f":material/{icon}:", on_change="rerun")
