@@ -1,11 +1,10 @@
-import gc
 import weakref
 from pathlib import Path
 
 import pytest
 
 from gd.experiments import exports
-from gd.ui.server import jobs
+from gd.ui.server import jobs, memory
 from gd.ui.widgets import show
 
 TABLE = b"Sales report\n\ncost;sold\n1,5;10\n2,5;8\n3,5;6\n4,5;4\n5,5;?\n"
@@ -101,7 +100,7 @@ def test_a_file_is_named_on_both_pages_and_forgotten_when_removed(visit, shown):
     app.query_params.clear()
     app.switch_page("pages/3_Regression.py").run()
     assert not app.sidebar.text and "Upload a file" in app.info[0].value
-    gc.collect()
+    memory.hand_back()
     assert table() is None
 
 
