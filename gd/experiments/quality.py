@@ -75,7 +75,7 @@ class Assessment:
         return {
             Basis.HELD_OUT: f"Measured on the {rows} held out of training.",
             Basis.CROSS_VALIDATION: f"Measured on {rows}, each predicted by the same model "
-            "trained again without it (cross-validation).",
+            "trained again without that row (cross-validation).",
             Basis.TRAINING: f"Measured on the {rows} that trained it, which flatters it.",
         }[self.basis]
 

@@ -108,7 +108,7 @@ def test_every_line_left_out_is_shown_with_its_reason(visit):
     app = upload(visit("Regression"), TABLE)
     ends, left_out = (frame.value for frame in app.dataframe)
     assert ends.iloc[[0, 1, -1]].to_numpy().tolist() == [
-        ["", "number", "number"],
+        ["Type", "number", "number"],
         ["4", "1.5", "10"],
         ["8", "5.5", ""],
     ]

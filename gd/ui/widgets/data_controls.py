@@ -1,5 +1,6 @@
 """Choosing data: a built-in set, a file or pasted cells, and what stands below a fit to it."""
 
+from collections.abc import Callable
 from typing import Any
 
 import streamlit as st
@@ -110,7 +111,8 @@ def upload_questions(lab: Panel) -> None:
     elif file.problem:
         show.problem(f"{file.name} cannot be used. {file.problem}")
     if not isinstance(lab, Lab):
-        _folds(lab, None)
+        _reading_fold(lab, None)
+        _lazy_fold("Use a saved model", "use", "output", lambda: use_view(lab))
 
 
 def data_notes(lab: quality.FitLab, about_the_charts: str) -> None:
@@ -121,29 +123,22 @@ def data_notes(lab: quality.FitLab, about_the_charts: str) -> None:
     )
     if said := " ".join(filter(None, [about_the_charts, *map(show.plain, credit)])):
         st.caption(said)
-    _folds(lab, lab.result)
+    _lazy_fold("How good is it?", "quality", "verified", lambda: quality.quality_view(lab))
+    _lazy_fold("Use it: predict, save, open a model", "use", "output", lambda: use_view(lab))
+    _reading_fold(lab, lab.result)
 
 
-def _folds(lab: Panel, fit: Fit[Any] | None) -> None:
-    """Only an open fold is computed. With no run, the reading is what there is to mend."""
-    is_own = lab.value("dataset") == "upload"
-    file = lab.visitor.file_on(lab.kind.page) if is_own else None
+def _reading_fold(lab: Panel, fit: Fit[Any] | None) -> None:
+    file = lab.visitor.file_on(lab.kind.page) if lab.value("dataset") == "upload" else None
     if file and (file.reading or file.origin.sheets or file.origin.encoding):
-        with st.expander(
-            "How your data was read", expanded=True, key="fold reading", icon=":material/table:"
-        ):
+        with st.expander("How your data was read", True, key="fold read", icon=":material/table:"):
             reading_view(lab, file, fit)
-    if isinstance(lab, Lab) and (place := _fold("How good is it?", "quality", "verified")).open:
-        with place:
-            if quality.has_model(lab):
-                quality.quality_view(lab)
-            else:
-                st.caption("This appears when a run ends without diverging.")
-    title = "Use it: predict, save, open a model" if fit else "Use a saved model"
-    if (place := _fold(title, "use", "output")).open:
-        with place:
-            use_view(lab)
 
 
-def _fold(title: str, key: str, icon: str) -> Any:
-    return st.expander(title, key=f"fold {key}", icon=f":material/{icon}:", on_change="rerun")
+def _lazy_fold(title: str, key: str, icon: str, view: Callable[[], None]) -> None:
+    """It is computed only while it is open."""
+    with st.expander(
+        title, key=f"fold {key}", icon=f":material/{icon}:", on_change="rerun"
+    ) as place:
+        if place.open:
+            view()

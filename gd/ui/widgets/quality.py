@@ -67,6 +67,9 @@ def _r2(value: float) -> str:
 
 
 def quality_view(lab: FitLab) -> None:
+    if not has_model(lab):
+        st.caption("This appears when a run ends without diverging.")
+        return
     assessment, threshold = _assessment(lab), threshold_of(lab)
     found, classes = assessment.figures(threshold), assessment.classes
     with st.container(horizontal=True, gap="large"):

@@ -23,7 +23,7 @@ from gd.ui.widgets.controls import named_by
 from gd.ui.widgets.lab import Panel
 
 FIRST_ROWS, LAST_ROWS, MOST_LINES_SHOWN, MOST_COLUMNS_SHOWN = 5, 4, 500, 100
-FIELD = 210  # pixels
+FIELD, ROW, HEADING = 210, 28, 38  # pixels
 # Once these change, a column's position no longer means what it did.
 RESHAPING = {"separator", "block"}
 
@@ -35,7 +35,7 @@ def reading_view(lab: Panel, file: OwnFile, fit: Fit[Any] | None = None) -> None
     with st.container(horizontal=True):
         _file_controls(file, overrule)
     if reading := file.reading:
-        st.dataframe(_ends(reading), hide_index=True, placeholder="", alt="The table's two ends")
+        grid(_ends(reading), "The table's first and last rows", most_rows=12)
         _left_out(reading, fit)
     elif file.start:
         st.caption("The file begins:")
@@ -164,7 +164,7 @@ def _ends(reading: Reading) -> pd.DataFrame:
     rows = np.unique(np.r_[: min(FIRST_ROWS, count), max(count - LAST_ROWS, 0) : count])
     cells = as_shown(reading.table.iloc[rows, :MOST_COLUMNS_SHOWN])
     table = [
-        ["", *list(reading.types.values())[:MOST_COLUMNS_SHOWN]],
+        ["Type", *list(reading.types.values())[:MOST_COLUMNS_SHOWN]],
         *(
             [str(line), *row]
             for line, row in zip(reading.lines[rows], cells.to_numpy(), strict=True)
@@ -198,9 +198,7 @@ def _left_out(reading: Reading, fit: Fit[Any] | None) -> None:
     lines = left_out(reading, fit)
     st.caption(f"{counted(len(lines), 'line')} left out:" if len(lines) else "No line is left out.")
     if len(lines):
-        height = min(len(lines), 6) * 35 + 38
-        shown = lines[:MOST_LINES_SHOWN]
-        st.dataframe(shown, hide_index=True, height=height, alt="The lines that are left out")
+        grid(lines[:MOST_LINES_SHOWN], "The lines that are left out", most_rows=6)
     if len(lines) > MOST_LINES_SHOWN:
         st.download_button(
             f"All {len(lines):,} lines",
@@ -210,6 +208,12 @@ def _left_out(reading: Reading, fit: Fit[Any] | None) -> None:
             icon=":material/download:",
             help=f"The first {MOST_LINES_SHOWN} are shown above.",
         )
+
+
+def grid(table: pd.DataFrame, description: str, most_rows: int) -> None:
+    """Past `most_rows`, it scrolls."""
+    height = min(len(table), most_rows + 0.5) * ROW + HEADING
+    st.dataframe(table, height=int(height), hide_index=True, row_height=ROW, alt=description)
 
 
 def as_shown(table: pd.DataFrame) -> pd.DataFrame:

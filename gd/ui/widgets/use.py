@@ -20,7 +20,7 @@ from gd.ui.widgets.binding import widget
 from gd.ui.widgets.controls import named_by
 from gd.ui.widgets.file_box import file_box, file_name, questions
 from gd.ui.widgets.lab import Lab, Panel
-from gd.ui.widgets.reading import as_shown
+from gd.ui.widgets.reading import as_shown, grid
 
 MOST_FIELDS_UNFOLDED = 12
 
@@ -38,7 +38,8 @@ def use_view(lab: Panel) -> None:
         _predictions(lab, desk, model)
     elif isinstance(lab, Lab):
         st.caption("There is no model until a run ends without diverging.")
-    with st.container(horizontal=True, vertical_alignment="bottom"):
+    st.space("xsmall")
+    with st.container():
         if model and not desk.model:
             _download(
                 "Save the model",
@@ -148,14 +149,14 @@ def _answers(found: Answers | ValueError, rows: NewRows, model: Predictor) -> No
         said = f"Predicted {found.answered:,} of {counted(found.rows, 'row')}."
         if found.rows > len(found.first):
             said += f" The first {len(found.first)} are shown."
-        st.caption(show.plain(" ".join([said, *found.notes])))
+        st.caption(show.plain(" ".join([said, *found.notes * (rows is _desk().rows)])))
         if found.doubted:
             doubt = (
                 f"{counted(found.doubted, 'row')} with a remark. The first: {found.first_remark}"
             )
             st.warning(show.plain(doubt), icon=":material/warning:")
         shown = found.first.apply(lambda c: c.map(_short, "ignore") if c.dtype.kind == "f" else c)
-        st.dataframe(as_shown(shown), hide_index=True, alt="The rows with their predictions")
+        grid(as_shown(shown), "The rows with their predictions", most_rows=8)
         _download(
             "Download predictions",
             lambda: exports.to_csv(rows.annotated(model)[0]),
