@@ -11,7 +11,7 @@ import pandas as pd
 from gd.experiments import Fit, NetworkExperiment, RegressionExperiment
 from gd.optimizers import Optimizer, as_optimizer
 from gd.tables import as_table, read_table
-from gd.tables.frames import Frame
+from gd.tables.frames import Frame, is_default_name
 
 TASK_OF = {"linear": "regression", "logistic": "classification", "mlp": None, None: None}
 
@@ -49,7 +49,8 @@ def fit(
         features = [features]
     if np.ndim(target) and not _is_column(target, table):
         table, target = _with_target(table, target)
-        features = table.columns[:-1] if features is None else features  # a given X is used whole
+        if features is None:  # a given X is used whole
+            features = [name for name in table.columns if name != target]
 
     given = None if isinstance(optimizer, str | None) else as_optimizer(optimizer)
     if given and "lr" in settings:
@@ -77,10 +78,14 @@ def _with_target(table: pd.DataFrame, values: Any) -> tuple[pd.DataFrame, str]:
     column = as_table(values)
     if column.shape != (len(table), 1):
         raise ValueError(f"The target must be one value for each of the {len(table):,} rows.")
-    names, name = Frame(table).names, "target"
-    while name in names:
+    table, y = table.set_axis(Frame(table).names, axis=1), column.iloc[:, 0]
+    name = y.name if isinstance(y.name, str) and not is_default_name(y.name) else ""
+    if name in table and table[name].array.equals(y.array):
+        return table, name  # as in fit(table, table["y"])
+    name = name or "target"
+    while name in table:
         name += "_"
-    return table.set_axis(names, axis=1).assign(**{name: column.iloc[:, 0].array}), name
+    return table.assign(**{name: y.array}), name
 
 
 def _print_progress(step: int, steps: int) -> None:

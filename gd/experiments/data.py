@@ -18,6 +18,7 @@ from gd.experiments.limits import (
 )
 from gd.experiments.own_points import POINTS, Points, with_points
 from gd.experiments.problem import Problem
+from gd.experiments.quality import repeated_rows
 from gd.experiments.settings import Automatic, Result_co, Table, setting
 from gd.experiments.source import Source
 from gd.kinds import Choice, DoesNotApply, Flag, Number, SettingError, Several, Text
@@ -167,9 +168,10 @@ class DataExperiment(Experiment[Result_co]):
                 "batch_size",
                 f"One step would not fit in memory. Reduce the batch size to {largest_batch:,}.",
             )
-        # Besides its rows, a fit holds a sample of them, and four values a unit during a step.
+        # Besides its rows, a fit holds those that judge it, and four values a unit in a step.
+        copied = min(1.25 * repeated_rows(problem) / rows, 1.0)
         step = 4 * batch * units * np.dtype(problem.dtype).itemsize
-        source.reserve(problem.nbytes * 7 // 4 + step)
+        source.reserve(int(problem.nbytes * (1.05 + copied)) + step)
 
     def step_cost(self, network: Network, rows: int) -> float:
         return step_work(network, min(self.batch_size or rows, rows))

@@ -11,7 +11,7 @@ from gd.experiments.problem import likeliest
 from gd.models.losses import probabilities
 from gd.models.trained import TrainedNetwork
 from gd.tables import Encoding
-from gd.tables.encoded import blocks
+from gd.tables.encoded import row_blocks
 from gd.tables.frames import Frame
 from gd.tables.header import unique_names
 from gd.tables.scaling import Features, Scaler
@@ -72,7 +72,7 @@ class Predictor:
     def outputs(self, numbers: list[pd.Series]) -> Array:
         """(units, rows), from one number a row for each feature. A gap gives NaN."""
         columns, parts = [column.to_numpy() for column in numbers], []
-        for block in blocks(len(columns[0]), len(self.scaling.after.mean)):
+        for block in row_blocks(len(columns[0]), len(self.scaling.after.mean)):
             x = self.encoding.matrix(columns, block)
             with np.errstate(all="ignore"):
                 outputs = self.network.outputs(self.scaling(x).astype(self.network.theta.dtype))

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from gd.arrays import Array
+from gd.arrays import Array, spread_out
 from gd.experiments.limits import step_work
 from gd.experiments.problem import Problem, likeliest
 from gd.models.linear import LinearModel
@@ -22,7 +22,7 @@ from gd.training.run import Run
 FOLDS = 5
 FEWEST_HELD_OUT, FEWEST_TO_SPLIT = 5, 10
 ENOUGH_TRIED = 2000  # more folds than it takes to try this many rows add little
-MANY_ROWS = 20_000  # beyond this, a repeat makes do with part of the rows, to spare memory
+MANY_ROWS = 25_000
 QUICK_WORK = 4e9  # about a second
 STEP_OVERHEAD = 1e5  # what the smallest step costs, in the units of `step_work`
 
@@ -121,6 +121,12 @@ def is_quick(problem: Problem, objective: Supervised, run: Run) -> bool:
     return bool(_fold_count(objective.rows) * run.steps * step <= QUICK_WORK)
 
 
+def repeated_rows(problem: Problem) -> int:
+    """The most rows that a repeat copies. A long table lends only some, and a network more."""
+    share = 2 if problem.dtype is np.float32 else 8
+    return max(MANY_ROWS, len(problem.trained) // share)
+
+
 def _fold_count(rows: int) -> int:
     return min(FOLDS, ceil(FOLDS * ENOUGH_TRIED / rows))
 
@@ -131,15 +137,16 @@ def _folds(problem: Problem) -> list[tuple[Array, Array]]:
     order = np.random.default_rng(0).permutation(rows)
     if problem.classes:
         order = order[np.argsort(problem.encoded.y[problem.trained[order]], kind="stable")]
-    parts = FOLDS * 2  # so that a long table can train on half of its rows, and try a tenth
-    part = np.empty(rows, int)
-    part[order] = np.arange(rows) % parts
-    if rows > 2 * MANY_ROWS:
-        return [(np.flatnonzero(part % 2), np.flatnonzero(part == 0))]
-    return [
-        (np.flatnonzero(part % FOLDS != fold), np.flatnonzero(part % FOLDS == fold))
-        for fold in range(_fold_count(rows))
-    ]
+    fold = np.empty(rows, int)
+    fold[order] = np.arange(rows) % FOLDS
+    folds = []
+    for left_out in range(_fold_count(rows)):
+        trained, tried = np.flatnonzero(fold != left_out), np.flatnonzero(fold == left_out)
+        most = repeated_rows(problem)
+        folds.append(
+            (trained[spread_out(len(trained), most)], tried[spread_out(len(tried), most // 4)])
+        )
+    return folds
 
 
 def _has_arrived(run: Run) -> bool:

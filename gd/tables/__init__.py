@@ -1,7 +1,7 @@
 """From the files that people really have to the arrays that gradient descent needs.
 
 Reading goes bytes -> rows of cells (`delimited`, `workbook`) -> header and body (`layout`)
--> typed columns (`columns`). Then `guess` picks columns and `matrix` makes them numbers.
+-> typed columns (`column_types`). Then `guess` picks columns and `matrix` makes them numbers.
 """
 
 from .encoded import Encoded, Encoding

@@ -13,10 +13,10 @@ from .kinds import MISSING, PLACEHOLDERS, CellKind, kind_of
 from .labels import merge_spellings
 from .messages import AmbiguousTable, counted, listed, quoted
 from .numbers import Numbers, read_numbers
-from .readings import Readings
+from .readings import RivalReadings
 from .rows import matches
 
-AnyReadings = Readings[str] | Readings[bool]
+AnyReadings = RivalReadings[str] | RivalReadings[bool]
 
 
 @dataclass(frozen=True)
@@ -154,7 +154,9 @@ class TextColumn:
                 notes.append(f"{self._first(readings.doubtful)} is read as {value:.10g}.")
         return Column(pd.Series(values), Style(decimal=mark), tuple(notes), strays)
 
-    def _dates(self, present: pa.Array, readings: Readings[bool], day_first: bool | None) -> Column:
+    def _dates(
+        self, present: pa.Array, readings: RivalReadings[bool], day_first: bool | None
+    ) -> Column:
         strays = self._strays(present, readings, "date")
         if readings.shown is not None or not readings.doubtful.any():
             day_first = readings.shown

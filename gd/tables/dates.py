@@ -7,7 +7,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from .readings import Readings
+from .readings import RivalReadings
 
 _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
 _NAME = rf"(?P<month>{'|'.join(_MONTHS)})(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\.?"
@@ -38,7 +38,7 @@ DATE_PATTERNS = [
 ]
 
 
-def read_dates(cells: pa.Array) -> Readings[bool]:
+def read_dates(cells: pa.Array) -> RivalReadings[bool]:
     """Read every cell with the day first (True) and with the month first (False)."""
     coded = pc.utf8_lower(cells).fill_null("").dictionary_encode()  # dates repeat a lot
     texts = coded.dictionary
@@ -63,7 +63,7 @@ def read_dates(cells: pa.Array) -> Readings[bool]:
             month_first[unread[fits]] = _assemble(swapped)
         unread = unread[~fits]
     codes = coded.indices.to_numpy()
-    return Readings({True: day_first[codes], False: month_first[codes]})
+    return RivalReadings({True: day_first[codes], False: month_first[codes]})
 
 
 def dates_from_numbers(name: str, numbers: np.ndarray) -> pd.Series | None:

@@ -20,7 +20,7 @@ NOT_IN_TABLE = -1  # the position of a row that was added to the table
 _MOST_TERMS = 5_000  # products multiply so fast that even Python needs a limit
 
 
-def blocks(rows: int, width: int) -> Iterator[slice]:
+def row_blocks(rows: int, width: int) -> Iterator[slice]:
     size = max(BLOCK_CELLS // width, 2000)
     return (slice(start, start + size) for start in range(0, rows or 1, size))
 
@@ -105,7 +105,7 @@ class Encoded:
         """`x[which]`, without making all of x."""
         positions = self.rows[which]
         x = np.empty((len(positions), self.width))
-        for block in blocks(len(positions), self.width):
+        for block in row_blocks(len(positions), self.width):
             x[block] = self.encoding.matrix(self._arrays, _as_slice(positions[block]))
         if self.added is not None:
             are_added = positions == NOT_IN_TABLE

@@ -2,13 +2,11 @@
 
 import re
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from .blocks import choose_block, find_blocks
 from .header import find_start, has_header, is_misfit_header, stacked, unique_names
 from .kinds import VALUES, CellKind, Profile, kind_of
 from .labels import tidy
@@ -18,26 +16,15 @@ from .messages import counted, listed, quoted
 from .options import ReadingOptions
 from .rows import Rows, matches
 from .separators import ONE_COLUMN, SPACES, WIDE_SPACES
+from .side_by_side import choose_block, find_blocks
+from .skipping import Skipped, Sorter
 from .summaries import find_summaries
 
 _SAMPLE_ROWS = 40
-_MOST_QUOTED = 100  # skipped lines of one kind whose text is kept
 
 
 class NoTable(ValueError):
     """There is too little here to be a table. In a workbook, the next sheet may have one."""
-
-
-class Skipped(NamedTuple):
-    reason: str  # completes "3 lines …"
-    lines: np.ndarray
-    texts: list[str]  # of the first few
-
-    def __str__(self) -> str:
-        return (
-            f"Skipped {counted(len(self.lines), 'line')} {self.reason} "
-            f"(line {self.lines[0]}: {quoted(self.texts[0])})."
-        )
 
 
 @dataclass
@@ -50,40 +37,6 @@ class Layout:
     notes: list[str] = field(default_factory=list)
 
 
-class _Sorter:
-    """Sets lines aside, each for a reason, and then lets the user have the last word."""
-
-    def __init__(self, rows: Rows) -> None:
-        self.rows = rows
-        self.reasons: dict[str, np.ndarray] = {}
-        self.header_line: int | None = None
-
-    def drop(self, rows: Rows, unwanted: np.ndarray, reason: str) -> Rows:
-        self.reasons[reason] = np.append(rows.lines[unwanted], self.reasons.get(reason, []))
-        return rows.select(~unwanted)
-
-    def drop_from(self, rows: Rows, end: int, reason: str) -> Rows:
-        return self.drop(rows, np.arange(len(rows)) >= end, reason)
-
-    def overruled(self, body: Rows, options: ReadingOptions) -> Rows:
-        lines = self.rows.lines
-        body = self.rows.select(
-            np.isin(lines, body.lines)
-            | (np.isin(lines, options.keep) & (lines != self.header_line))
-        )
-        return self.drop(body, np.isin(body.lines, options.skip), "by your choice")
-
-    def skipped(self, body: Rows) -> list[Skipped]:
-        found, told = [], np.isin(self.rows.lines, body.lines)
-        for reason, lines in reversed(self.reasons.items()):  # the last reason is the one that held
-            which = np.isin(self.rows.lines, lines) & ~told
-            if len(rows := self.rows.select(which)):
-                texts = [rows.text(index)[:200] for index in range(min(len(rows), _MOST_QUOTED))]
-                found.append(Skipped(reason, rows.lines, texts))
-                told |= which
-        return sorted(found, key=lambda group: group.lines[0])
-
-
 def lay_out(
     rows: Rows, options: ReadingOptions, separator: str | None, limits: Limits, fewest: int = 2
 ) -> Layout:
@@ -94,14 +47,14 @@ def lay_out(
     if separator and not (options.separator or options.header_line) and _is_prose(rows, separator):
         raise NoTable("The file is not a table: its lines read as sentences, not as rows of cells.")
     blanks_show = separator not in (SPACES, WIDE_SPACES)  # between spaces, a gap leaves no trace
-    sorter, notes = _Sorter(rows), list[str]()
+    sorter, notes = Sorter(rows), list[str]()
     names, body = _split_header(sorter, options, blanks_show)
     blocks = find_blocks(names, body)
     if chosen := choose_block(blocks, options.block):
         notes.append(
             f"{len(blocks)} tables stand side by side; read number {blocks.index(chosen) + 1}."
         )
-        sorter = _Sorter(rows.crop(chosen.columns))
+        sorter = Sorter(rows.crop(chosen.columns))
         names, body = _split_header(sorter, options, blanks_show)
     if not names:
         notes.append("There is no header, so the columns are named col1, col2 and so on.")
@@ -151,7 +104,7 @@ def _is_prose(rows: Rows, separator: str) -> bool:
     )
 
 
-def _without_margins(sorter: _Sorter, names: list[str], body: Rows) -> tuple[list[str], Rows]:
+def _without_margins(sorter: Sorter, names: list[str], body: Rows) -> tuple[list[str], Rows]:
     if names and len(body):
         body = sorter.drop(body, _repeats_of(names, body), "repeating the header")
     if len(body) > 2:
@@ -181,7 +134,7 @@ def _profile(rows: Rows) -> Profile:
 
 
 def _split_header(
-    sorter: _Sorter, options: ReadingOptions, blanks_show: bool
+    sorter: Sorter, options: ReadingOptions, blanks_show: bool
 ) -> tuple[list[str], Rows]:
     """The names, which are empty if there is no header, and the rows below them."""
     rows = sorter.drop(sorter.rows, find_rules(sorter.rows), "of dashes or fences")

@@ -4,11 +4,12 @@ from dataclasses import replace
 
 import pandas as pd
 
+from .column_types import type_columns
 from .encoded import Encoding
 from .frames import Frame, is_default_name
 from .messages import AmbiguousTable
 from .options import ReadingOptions
-from .read import File, find_table, type_columns
+from .read import File, find_table
 
 
 def read_new_rows(

@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from .readings import Readings
+from .readings import RivalReadings
 from .rows import matches
 
 CURRENCY = r"(?:us|[racs]|au|ca|nz|hk)?\$|[€£¥₹₩₽₺₪฿]|usd|eur|gbp|chf|jpy|inr|rs\.?|kr\.?|zł|kč"
@@ -36,7 +36,7 @@ _WORD_OF_UNIT = re.compile(r"(?!(st|nd|rd|th|[ap]m)$)([°‰]|[^\W\d_])[^\d\s]{0
 
 @dataclass(frozen=True)
 class Numbers:
-    readings: Readings[str]
+    readings: RivalReadings[str]
     units: list[str]  # the signs or the word that stood beside the numbers; "" for none
 
 
@@ -61,10 +61,12 @@ def read_numbers(cells: pa.Array) -> Numbers:
         signs[is_dressed], found = _read_surroundings(around, int(is_bare.sum()))
         units = sorted({*units, *found})
     signs[~is_bare & ~is_dressed] = np.nan
-    return Numbers(Readings({mark: signs * _read_digits(digits, mark) for mark in DIGITS}), units)
+    return Numbers(
+        RivalReadings({mark: signs * _read_digits(digits, mark) for mark in DIGITS}), units
+    )
 
 
-def _read_plain(cells: pa.Array) -> Readings[str] | None:
+def _read_plain(cells: pa.Array) -> RivalReadings[str] | None:
     """The usual column, with nothing but digits and one kind of mark, takes a single cast."""
     start = cells.drop_null()[:100] if cells.null_count else cells[:100]
     shown = [mark for mark in DIGITS if matches(start, rf"[{mark}](\d\d?|\d{{4,}})$").any()]
@@ -74,14 +76,14 @@ def _read_plain(cells: pa.Array) -> Readings[str] | None:
         if not shown and not pc.any(pc.match_substring(cells, ".")).as_py():
             pc.cast(start, pa.float64())  # failing is slow, so fail on a few cells
             whole = _as_floats(cells)
-            return Readings({".": whole, ",": whole})
+            return RivalReadings({".": whole, ",": whole})
         if len(shown) == 1 and matches(start, r"^[-+\d.,e]+$").all():
             if shown == [","]:
                 if pc.any(pc.match_substring(cells, ".")).as_py():
                     return None
                 cells = pc.replace_substring(cells, ",", ".")
             unreadable = dict.fromkeys(DIGITS, np.full(len(cells), np.nan))
-            return Readings(unreadable | {shown[0]: _as_floats(cells)})
+            return RivalReadings(unreadable | {shown[0]: _as_floats(cells)})
     return None
 
 

@@ -9,19 +9,18 @@ from typing import IO, Any
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from .columns import Column, Style, TextColumn
+from .column_types import type_columns
 from .decoding import ENCODINGS, decode, guess_encoding
 from .delimited import split_text
 from .frames import is_date, is_number
-from .kinds import UNCALCULATED
-from .layout import Layout, NoTable, Skipped, lay_out
+from .layout import Layout, lay_out
 from .limits import MAX_BYTES, MAX_ROWS, MEGABYTE, OWN_MACHINE_LIMITS, SERVER_LIMITS, Limits
-from .messages import AmbiguousTable, listed, quoted
+from .messages import listed, quoted
 from .options import ReadingOptions
-from .rows import matches
 from .separators import SEPARATORS
+from .sheets import find_sheet
+from .skipping import Skipped
 from .spans import spell
 from .workbook import Workbook, is_workbook, unpacked_size
 
@@ -33,10 +32,6 @@ _OTHER_FORMATS = {
     "a compressed archive": (b"\x1f\x8b", b"7z\xbc\xaf", b"Rar!\x1a", b"\xfd7zXZ"),
 }
 _SPARE_BYTES = 30 * MEGABYTE
-_SMALL_SHEET = 20  # rows
-_SAVE_AGAIN = (
-    "It holds formulas with no stored value. Open the file in a spreadsheet, and save it again."
-)
 
 
 @dataclass(frozen=True)
@@ -160,7 +155,9 @@ def find_table(
     content, encoding = content_of(source, limits), None
     if isinstance(content, bytes):
         if is_workbook(content):
-            return _find_sheet(Workbook(content, limits), options, limits, fewest_rows)
+            workbook = Workbook(content, limits)
+            layout, sheet = find_sheet(workbook, options, limits, fewest_rows)
+            return layout, Origin(tuple(workbook.names), sheet)
         _refuse_other_formats(content)
         encoding = options.encoding or guess_encoding(content)
         content = decode(content, encoding)
@@ -186,110 +183,4 @@ def _origin_note(origin: Origin) -> str:
     encoding = origin.encoding and ENCODINGS.get(origin.encoding, origin.encoding)
     return f"Columns are separated by {separator}." + f" The encoding is {encoding}." * bool(
         encoding
-    )
-
-
-def _find_sheet(
-    workbook: Workbook, options: ReadingOptions, limits: Limits, fewest_rows: int
-) -> tuple[Layout, Origin]:
-    """The first sheet that holds data, unless it is a summary of a much longer one."""
-    names = workbook.names
-    if options.sheet is not None and options.sheet not in names:
-        only = listed(map(quoted, names))
-        raise ValueError(f"There is no sheet {quoted(options.sheet)}, only {only}.")
-    best, chosen, problems = Layout(), "", []
-    for name in names if options.sheet is None else [options.sheet]:
-        has_data = _holds_data(best)
-        if has_data and (name in workbook.hidden or not _may_be_summary(best)):
-            break
-        rows = workbook.rows(name)
-        if has_data and len(rows) <= 2 * len(best.lines):
-            continue
-        try:
-            layout = lay_out(rows, options, None, limits, fewest_rows)
-        except NoTable as problem:
-            is_uncalculated = pc.equal(rows.cells, UNCALCULATED).true_count
-            problems.append(f"Sheet {quoted(name)}: {_SAVE_AGAIN if is_uncalculated else problem}")
-            continue
-        _refuse_uncalculated(layout)
-        if not chosen or _holds_data(layout):
-            best, chosen = layout, name
-    if not chosen:
-        raise ValueError(" ".join(problems[:3]) or "The workbook is empty: it has no sheet.")
-    return best, Origin(tuple(names), chosen)
-
-
-def _holds_data(layout: Layout) -> bool:
-    """A sheet of notes has one column, or two that are mostly words."""
-    columns = layout.columns.values()
-    has_numbers = any(matches(cells, r"^\W*\d[\d\W]*$").mean() > 0.7 for cells in columns)
-    return len(columns) > 1 and (has_numbers or len(layout.lines) > _SMALL_SHEET)
-
-
-def _may_be_summary(layout: Layout) -> bool:
-    """A few rows, each under a label of its own."""
-    labels = next(iter(layout.columns.values()))
-    is_small = len(labels) < _SMALL_SHEET
-    return is_small and len(labels.unique()) == len(labels) and bool(matches(labels, r"\pL").all())
-
-
-def _refuse_uncalculated(layout: Layout) -> None:
-    for name, cells in layout.columns.items():
-        if (first := pc.index(cells, UNCALCULATED).as_py()) >= 0:
-            raise ValueError(f"Row {layout.lines[first]} of {quoted(name)}: {_SAVE_AGAIN}")
-
-
-def type_columns(
-    layout: Layout, options: ReadingOptions, separator: str | None
-) -> dict[str, Column]:
-    """Type each column by itself; one that stays ambiguous follows what the others show."""
-    line_word = "line" if separator else "row"
-    texts = [TextColumn(*column, layout.lines, line_word) for column in layout.columns.items()]
-    numbers, categories = (_named(layout, which) for which in (options.numbers, options.categories))
-    if both := numbers & categories:
-        raise ValueError(f"{quoted(min(both))} cannot be read both as numbers and as categories.")
-
-    def typed(text: TextColumn, style: Style) -> Column:
-        if text.name in categories:
-            return text.as_categories()
-        return text.as_numbers(style) if text.name in numbers else text.typed(style)
-
-    chosen, columns, unsettled = Style(options.decimal, options.day_first), {}, []
-    for text in texts:
-        try:
-            columns[text.name] = typed(text, chosen)
-        except AmbiguousTable:
-            unsettled.append(text)
-
-    marks = {column.style.decimal for column in columns.values()} - {None}
-    orders = {column.style.day_first for column in columns.values()} - {None}
-    if separator is None:
-        marks -= {"."}  # a workbook's stored numbers do not show how its author writes them
-    for text in unsettled:
-        decimal = next(iter(marks)) if len(marks) == 1 else None
-        if not marks and _has_usual_points(text.cells, separator):
-            decimal = "."
-        day_first = next(iter(orders)) if len(orders) == 1 else None
-        if chosen.day_first is not None:
-            day_first = chosen.day_first
-        columns[text.name] = typed(text, Style(chosen.decimal or decimal, day_first))
-    return {text.name: columns[text.name] for text in texts}
-
-
-def _named(layout: Layout, columns: tuple[int | str, ...]) -> set[str]:
-    by_position = dict[int | str, str](enumerate(layout.columns, start=1))
-    for column in columns:
-        if column not in by_position and column not in layout.columns:
-            known = listed(map(quoted, layout.columns))
-            raise ValueError(f"The table has no column {quoted(column)}, only {known}.")
-    return {by_position.get(column, str(column)) for column in columns}
-
-
-def _has_usual_points(cells: pa.Array, separator: str | None) -> bool:
-    """Whether nothing hints that 1.234 is more than a thousand."""
-    if matches(cells, "[,€]").any() or separator == ";":
-        return False
-    # A program that drops the decimals of 850 would also drop the zeros of 1.200.
-    return separator == "," or not (
-        matches(cells, r"^-?\d+$").any() and matches(cells, r"\.\d\d0$").any()
     )

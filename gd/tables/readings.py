@@ -10,7 +10,7 @@ Convention = TypeVar("Convention", str, bool)
 
 
 @dataclass(frozen=True)
-class Readings(Generic[Convention]):
+class RivalReadings(Generic[Convention]):
     """The column's values by each convention, with NaN where a cell does not follow it.
 
     '1.5' makes sense only with a decimal point, so it shows how '6,110' beside it is meant.

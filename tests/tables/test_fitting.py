@@ -54,6 +54,11 @@ def test_a_given_x_is_used_whole(random):
     assert found == pytest.approx({"col1": 2, "col2": 0.5})
 
 
+def test_a_target_taken_from_the_table_is_not_also_a_feature():
+    table = pd.DataFrame({"x": [1, 2, 4], "price": [3, 5, 9]})
+    assert gd.fit(table, table["price"]).equation == "price = 1 + 2 × x"
+
+
 @pytest.mark.parametrize("make", [pl.DataFrame, pl.LazyFrame, pa.table, pd.DataFrame])
 def test_any_librarys_table_goes_by_name(make):
     columns = {"a": [1.0, 2, 3, 5], "b": [4.0, 1, 7, 2], "kind": list("pqpq")}

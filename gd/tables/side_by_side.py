@@ -9,13 +9,13 @@ import pyarrow.compute as pc
 from .rows import Rows
 
 
-class Block(NamedTuple):
+class SideTable(NamedTuple):
     columns: range
     names: frozenset[str]
     rows: int  # how many hold anything
 
 
-def find_blocks(names: list[str], body: Rows) -> list[Block]:
+def find_blocks(names: list[str], body: Rows) -> list[SideTable]:
     """The tables, if there are several. An empty column alone may only be there for the eye."""
     if not (names and len(body)) or all(names[1:-1]):
         return []
@@ -33,19 +33,19 @@ def find_blocks(names: list[str], body: Rows) -> list[Block]:
             for column in columns:
                 in_use |= filled(column)
             own_names = frozenset(filter(None, names[columns.start : columns.stop]))
-            blocks.append(Block(columns, own_names, int(in_use.sum())))
+            blocks.append(SideTable(columns, own_names, int(in_use.sum())))
     are_tables = any(_differ(left, right) for left, right in pairwise(blocks))
     return blocks if are_tables else []
 
 
-def _differ(left: Block, right: Block) -> bool:
+def _differ(left: SideTable, right: SideTable) -> bool:
     """Parts of one table have the same rows, and no name in common."""
     short, long = sorted([left.rows, right.rows])
     are_wide = min(len(left.columns), len(right.columns)) > 1
     return bool(left.names & right.names) or short < long * (0.8 if are_wide else 0.5)
 
 
-def choose_block(blocks: list[Block], number: int | None) -> Block | None:
+def choose_block(blocks: list[SideTable], number: int | None) -> SideTable | None:
     """The one asked for, or the first that is more than a note in the margin. None is all."""
     if number and number > (len(blocks) or 1):
         raise ValueError(f"There is no table {number} beside the first {len(blocks) or 1}.")
