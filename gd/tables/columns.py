@@ -1,5 +1,6 @@
 """What a column of text holds: numbers, dates, true and false, or labels."""
 
+import re
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -15,6 +16,9 @@ from .messages import AmbiguousTable, counted, listed, quoted
 from .numbers import Numbers, read_numbers
 from .readings import RivalReadings
 from .rows import matches
+
+# NA looks like one more of EU and APAC, but not of M and F, or of YES and NO.
+_LOOKALIKES = {"NA": r"(?!YES|TRUE)[A-Z]{2,5}", "Na": r"(?!No|Ja|[MF]$)[A-Z][a-z]?"}
 
 AnyReadings = RivalReadings[str] | RivalReadings[bool]
 
@@ -103,10 +107,13 @@ class TextColumn:
         labels, notes = self._without(MISSING, lower), []
         if labels.null_count == len(labels):
             return Column(pd.Series(np.nan, index=range(len(labels))))
-        is_na = pc.equal(self.cells, "NA")
-        if is_na.true_count and _are_abbreviations(labels.drop_null().unique()):
-            labels = pc.if_else(is_na, self.cells, labels)
-            notes.append(f"In {quoted(self.name)}, 'NA' is read as a label, like the others.")
+        for word, others in _LOOKALIKES.items():
+            is_word = pc.equal(self.cells, word)
+            if is_word.true_count and _all_match(labels.drop_null().unique(), others):
+                labels = pc.if_else(is_word, self.cells, labels)
+                notes.append(
+                    f"In {quoted(self.name)}, '{word}' is read as a label, like the others."
+                )
         values, merged = merge_spellings(pd.Series(labels, dtype="str", name=self.name))
         return Column(values, notes=(*notes, *merged))
 
@@ -213,9 +220,5 @@ def _are_padded_codes(filled: pa.Array) -> bool:
     )
 
 
-def _are_abbreviations(labels: pa.Array) -> bool:
-    """NA looks like one more of EU and APAC, but not of M and F, or of YES and NO."""
-    return bool(
-        pc.all(pc.match_substring_regex(labels, "^[A-Z]{2,5}$")).as_py()
-        and not matches(labels, "^(yes|true)$").any()
-    )
+def _all_match(labels: pa.Array, pattern: str) -> bool:
+    return all(re.fullmatch(pattern, label) for label in labels[:1000].to_pylist())

@@ -22,7 +22,7 @@ _TIME = (
 _EITHER_ORDER = [
     rf"(?P<day>\d\d?)[-/](?P<month>\d\d?)[-/]{_YEAR}{_TIME}",
 ]
-_MONTH_AND_SHORT_YEAR = rf"{_NAME}(?:[-/]| ?['’])(?P<year>\d\d)"
+_MONTH_AND_SHORT_YEAR = rf"{_NAME}(?:[-/ ]| ?['’])(?P<year>\d\d)"
 # Patterns for lower-case text. With points, the day comes first wherever they are used.
 DATE_PATTERNS = [
     rf"(?P<year>\d{{4}})[-/.年](?P<month>\d\d?)[-/.月](?P<day>\d\d?)日?{_TIME}",
@@ -32,6 +32,7 @@ DATE_PATTERNS = [
     rf"{_WEEKDAY}{_DAY}\.?[-/ ]?{_NAME},?[-/ ]?{_YEAR}{_TIME}",
     rf"{_WEEKDAY}{_NAME}[-/ ]{_DAY},?[-/ ]{_YEAR}{_TIME}",
     r"(?P<year>(?:19|20)\d\d)[-/](?P<month>\d\d)",
+    r"(?P<year>\d{4})[年년] ?(?P<month>\d\d?)[月월]",
     r"(?P<month>\d\d?)[-/](?P<year>(?:19|20)\d\d)",
     rf"{_NAME},?[-/ ](?P<year>\d{{4}})",
     _MONTH_AND_SHORT_YEAR,
@@ -51,11 +52,7 @@ def read_dates(cells: pa.Array) -> RivalReadings[bool]:
         if not fits.any():
             continue
         parts = pa.Table.from_struct_array(found.filter(fits)).to_pandas()
-        # Jan-24, Feb-24 are months. Jan-24, Jan-25 are more likely days, of a year not given.
-        if (
-            pattern == _MONTH_AND_SHORT_YEAR
-            and parts["month"].eq(parts["month"].shift()).mean() > 0.5
-        ):
+        if pattern == _MONTH_AND_SHORT_YEAR and not _are_months(parts):
             continue
         day_first[unread[fits]] = month_first[unread[fits]] = _assemble(parts)
         if pattern in _EITHER_ORDER:
@@ -64,6 +61,13 @@ def read_dates(cells: pa.Array) -> RivalReadings[bool]:
         unread = unread[~fits]
     codes = coded.indices.to_numpy()
     return RivalReadings({True: day_first[codes], False: month_first[codes]})
+
+
+def _are_months(parts: pd.DataFrame) -> bool:
+    """Jan-24, Feb-24 are. Jan-24, Jan-25 and Jan-12, Feb-27 are days of a year not given."""
+    months, years = parts["month"], (parts["year"].astype(int) + 31) % 100
+    months_change = months.eq(months.shift()).mean() <= 0.5
+    return bool(months_change and years.max() - years.min() <= 1 + len(parts) / 4)
 
 
 def dates_from_numbers(name: str, numbers: np.ndarray) -> pd.Series | None:

@@ -18,7 +18,7 @@ from .rows import Rows, matches
 from .separators import ONE_COLUMN, SPACES, WIDE_SPACES
 from .side_by_side import choose_block, find_blocks
 from .skipping import Skipped, Sorter
-from .summaries import find_summaries
+from .summaries import find_group_totals, find_summaries, starts_with_total
 
 _SAMPLE_ROWS = 40
 
@@ -115,6 +115,9 @@ def _without_margins(sorter: Sorter, names: list[str], body: Rows) -> tuple[list
             names, body = lower or names, sorter.drop(body, np.arange(len(body)) == 0, reason)
         body = sorter.drop_from(body, find_end(body, profile), "below the data")
         body = sorter.drop(body, find_subtotals(body), "of subtotals")
+        body = sorter.drop(body, find_group_totals(body, profile), "of subtotals")
+        if starts_with_total(body, profile):
+            body = sorter.drop(body, np.arange(len(body)) == 0, "of totals above the data")
         end = find_summaries(body, profile)
         if end < len(body):
             body = sorter.drop_from(body, end, "of totals or statistics below the data")

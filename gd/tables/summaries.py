@@ -1,4 +1,4 @@
-"""Totals, averages and their like below a table, known by their numbers and in any language.
+"""Totals, averages and their like, known by their numbers and in any language.
 
 A row is a summary if every number in it is the same statistic of the column above, and a row
 of data would hardly be so by chance.
@@ -6,8 +6,9 @@ of data would hardly be so by chance.
 
 import re
 from collections import Counter
+from dataclasses import replace
 from functools import cache, cached_property
-from math import exp, prod
+from math import exp, isclose, prod
 
 import numpy as np
 import pyarrow.compute as pc
@@ -16,7 +17,7 @@ from .kinds import CellKind, Profile, kind_of
 from .numbers import read_numbers
 from .rows import Rows
 
-_MOST_ROWS, _MOST_COLUMNS = 15, 8
+_MOST_ROWS, _MOST_COLUMNS, _LONGEST_REPORT = 15, 8, 5000
 _UNLIKELY, _ROUGH = 1e-3, 0.02  # chances of a match
 _HINT = 20  # how much likelier a summary is below an empty line, or with a misfit label
 _TIES = ("least", "median", "greatest", "count")  # statistics that data itself often equals
@@ -38,11 +39,37 @@ def find_summaries(body: Rows, profile: Profile) -> int:
     return next(filter(tail.starts_at, apart_first), len(body))
 
 
+def starts_with_total(body: Rows, profile: Profile) -> bool:
+    """Some reports put their total first."""
+    upside_down = replace(body, after_gap=np.zeros(len(body), bool)).select(slice(None, None, -1))
+    return len(body) > 3 and _Tail(upside_down, profile).starts_at(len(body) - 1)
+
+
+def find_group_totals(body: Rows, profile: Profile) -> np.ndarray:
+    """Rows that each add up those since the last one, if such groups make up the whole table."""
+    found = np.zeros(len(body), bool)
+    if len(body) > _LONGEST_REPORT or len(profile.value_kinds) == profile.width:
+        return found
+    tail = _Tail(body, profile)
+    rows = np.nan_to_num([tail.numbers(place) for place in tail.places[:3]]).T.tolist()
+    start, sums, chance = 0, [0.0] * 3, 1.0
+    for index, row in enumerate(rows):
+        is_total = any(row) and all(isclose(a, b) for a, b in zip(row, sums, strict=False) if a)
+        if is_total and index - start >= (1 if start else 2):
+            # Small whole numbers add up to one another all the time.
+            rarity = prod(max(abs(a), 1) * (1 if a.is_integer() else 10) for a in row)
+            chance /= rarity if index - start > 1 else 1
+            found[index], start, sums = True, index + 1, [0.0] * 3
+        else:
+            sums = [a + b for a, b in zip(row, sums, strict=False)]
+    return found & (found.sum() > 1 and chance < _UNLIKELY and start >= len(body) - 1)
+
+
 class _Tail:
     def __init__(self, body: Rows, profile: Profile) -> None:
         self.body, self.profile = body, profile
         self._text = cache(body.column)
-        self._numbers = cache(self._read)
+        self.numbers = cache(self._read)
         self._gaps_are_rare = body.after_gap.sum() <= max(3, len(body) / 4)
 
     def starts_at(self, start: int) -> bool:
@@ -70,7 +97,7 @@ class _Tail:
                 and not starts_with_ties
             ):
                 return False
-            chances = [chance for chance in chances if chance < _ROUGH]
+            chances = [chance for chance in set(chances) if chance < _ROUGH]
         return prod(chances) < _UNLIKELY * (max(hints) or 0.5) * (_HINT if is_apart else 1)
 
     def _label(self, index: int) -> tuple[int, str]:
@@ -88,7 +115,7 @@ class _Tail:
         return _HINT if place in self.profile.value_kinds else 1
 
     @cached_property
-    def _places(self) -> list[int]:
+    def places(self) -> list[int]:
         last = [self.body.row(-back) for back in range(1, min(_MOST_ROWS, len(self.body)))]
         places = [
             place
@@ -109,7 +136,7 @@ class _Tail:
         is_named = bool(_NAMED.fullmatch(label) and self._hint(index, start))
         is_plain = is_named and (place in self.profile.value_kinds or _TOTAL.fullmatch(label))
         cells: list[dict[str, float]] = []
-        for values in map(self._numbers, self._places):
+        for values in map(self.numbers, self.places):
             if np.isfinite(values[index]):
                 above = values[:start][np.isfinite(values[:start])]
                 cells.append(_chances(above, float(values[index]), is_named))
@@ -150,8 +177,10 @@ def _chances(above: np.ndarray, value: float, loosely: bool) -> dict[str, float]
         "greatest": (high,),
         "count": (count,),
     }
+    # A spread that is a whole number is more likely a small value than a spread.
+    weak = _TIES + ("deviation", "variance") * (decimals == 0)
     return {
-        kind: max(chance, _TIE) if kind in _TIES else chance
+        kind: max(chance, _TIE) if kind in weak else chance
         for kind, values in statistics.items()
         if any(abs(value - statistic) <= slack for statistic in values)
     }

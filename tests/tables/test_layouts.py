@@ -55,6 +55,13 @@ def test_the_slope_is_that_of_the_pupils_alone():
     assert fit.coefficients["hours"] == pytest.approx(np.polyfit(HOURS, MARKS, 1)[0])
 
 
+def test_totals_of_groups_and_a_total_on_top():
+    groups = "g,x,y\nA,1,2\nA,2,5\nA,4,7\nA yht.,7,14\nB,3,3\nB,5,9\nB,6,11\nB yht.,14,23\n"
+    assert read(groups + "Kaikki,21,37\n")["y"].tolist() == [2, 5, 7, 3, 9, 11]
+    on_top = PUPILS.replace("\n", "\n" + row("Razem", np.sum), 1)
+    assert read(on_top)["mark"].tolist() == MARKS.tolist()
+
+
 def test_a_block_below_an_empty_row_goes_whole():
     block = "\nStatistik,,\n" + row("Schnitt", np.mean) + row("Streuung", deviation) + "Ziel,8,75\n"
     assert len(read(PUPILS + block)) == 25
@@ -147,6 +154,9 @@ def test_months_are_fitted_over_time():
     fit = gd.fit(read("Month\tSales\n" + pasted))
     assert fit.coefficients == pytest.approx({"Month": 2})
     assert read("Day,n\nJan-01,1\nJan-02,5\nJan-03,4\n")["Day"][0] == "Jan-01"
+    assert read("Day,n\nJan 12,1\nFeb 27,5\nMar 20,4\n")["Day"][0] == "Jan 12"
+    for first, second in [("Dec 99", "Jan 00"), ("1999年12月", "2000年1月")]:
+        assert read(f"m,n\n{first},1\n{second},5\n")["m"][1] == pd.Timestamp("2000-01-01")
 
 
 @pytest.mark.parametrize(
@@ -191,6 +201,7 @@ def test_na_is_a_label_only_among_its_like():
     regions = column("EU", "NA", "APAC")
     assert encode(regions, "y", ["g"]).encoding.names == ("g=EU", "g=NA")
     assert len(encode(regions, "y", ["g"]).y) == 6
+    assert column("K", "Na", "Mg")["g"].notna().all()
     for others in [("male", "female"), ("M", "F"), ("YES", "NO")]:
         assert column("NA", *others)["g"].isna().sum() == 2
 
