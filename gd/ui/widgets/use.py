@@ -14,10 +14,10 @@ from gd.experiments.predictor import Predictor
 from gd.tables import AmbiguousTable
 from gd.tables.features import Feature
 from gd.tables.messages import counted, listed, quoted
-from gd.ui.session.desk import Answers, Desk, NewRows, answers_for
 from gd.ui.widgets import quality, show
 from gd.ui.widgets.binding import widget
 from gd.ui.widgets.controls import named_by
+from gd.ui.widgets.desk import Answers, Desk, NewRows, answers_for
 from gd.ui.widgets.file_box import file_box, file_name, questions
 from gd.ui.widgets.lab import Lab, Panel
 from gd.ui.widgets.reading import as_shown, grid
