@@ -41,9 +41,9 @@ def look_deeper(app, view):
     return app.segmented_control("deeper").set_value(view).run()
 
 
-def test_the_race_is_drawn_whole_when_the_main_run_diverged(visit, figures):
+def test_the_race_is_drawn_whole_when_the_main_run_diverged(visit, figures, shown):
     app = visit("Neural_network", dataset="line", optimizer="sgd", lr=1000, epochs=5)
-    frames = len(figures(app)[0]["layers"][0]["columns"]["y"]["values"]) // 100
+    frames = len(shown(app, "Neural_network").run.path_steps)
     race = figures(look_deeper(app, "Race optimizers"))[-1]
     lines = [layer["columns"] for layer in race["layers"] if layer["mark"] == "line"]
     assert len(lines) == 3 and frames < 50
@@ -86,3 +86,13 @@ def test_every_picture_can_be_the_main_one(view, query, visit, healthy):
 def test_with_no_path_the_landscape_says_why(visit):
     app = visit("Neural_network", view="landscape", dataset="xor4", initialisation="zeros")
     assert any("never moved" in info.value for info in app.info)
+
+
+@pytest.mark.parametrize("page", ["Regression", "Neural_network"])
+def test_typed_points_are_trained_on_and_wait_with_their_dataset(page, visit, shown):
+    app = visit(page, dataset="line", size=20, epochs=2)
+    app.text_input("points").set_value("9:-5, 8:−4").run()
+    assert shown(app, page).experiment.points == ((9, -5), (8, -4))
+    assert not shown(app.selectbox("dataset").set_value("wave").run(), page).experiment.points
+    assert shown(app.selectbox("dataset").set_value("line").run(), page).rows == 22
+    assert "three numbers" in app.text_input("points").set_value("9").run().error[0].value
