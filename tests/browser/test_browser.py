@@ -74,7 +74,7 @@ def test_continuing_from_a_pause_is_marked_and_goes_into_the_link(server, open_p
     button = page.get_by_role("button", name=f"Continue from step {step}")
     button.wait_for()
     settle(page)
-    page.get_by_role("spinbutton", name="At rate").fill("0.003")
+    page.get_by_role("textbox", name="At rate").fill("0.003")
     button.click()
     expect(page.locator(".st-key-tile_side_loss")).to_contain_text("Adam 0.003")
     expect(page).to_have_url(re.compile(f"changes={step}%3Aadam%3A0.003"))
@@ -85,7 +85,8 @@ def test_a_click_sets_the_start_and_a_pause_shows_the_arithmetic(server, open_pa
     box = page.locator(MOVING).first.bounding_box()
     with new_run(page):
         page.mouse.click(box["x"] + 0.9 * box["width"], box["y"] + 0.8 * box["height"])
-    expect(page).to_have_url(re.compile(r"start=[34][.\d]*%2C-[34]"))
+    [start] = parse_qs(urlsplit(page.url).query)["start"]
+    assert [*map(float, start.split(","))] == pytest.approx([4, -3], abs=0.05)
     scrub(page, 2)
     expect(page.get_by_text("the winner")).to_be_visible()
 

@@ -1,7 +1,6 @@
 """Putting things on the page: figures, and text that may hold a user's own words."""
 
 import re
-import zlib
 from collections.abc import Callable
 from contextvars import ContextVar
 from functools import partial
@@ -10,7 +9,7 @@ import pandas as pd
 import streamlit as st
 
 from gd.charts.figure import Figure
-from gd.ui.widgets.tile import AROUND_THE_PLOT, tile
+from gd.ui.widgets.tile import AROUND_THE_PLOT, next_key, tile
 from gd.ui.widgets.visitor import visitor
 
 _MARKUP = re.compile(r"[][\\`*_<>#$~|&]|^[-+=](?=\W|$)|(?<=\d)[.)](?= )")
@@ -53,7 +52,7 @@ def zoom() -> float:
 
 def chart(figure: Figure, key: str = "", on_pick: Callable[[str], object] | None = None) -> None:
     """Draw a figure off the stage. `on_pick` is told a clicked mark's `pick`, or "x,y"."""
-    key = key or f"{zlib.crc32(b''.join([figure.motion, *figure.datasets.values()])):x}"
+    key = key or next_key()
     height = (380 if figure.square else figure.height) + AROUND_THE_PLOT
     draw = partial(tile, figure, zoom=zoom(), on_pick=on_pick)
     draw(key, height=height, on_enlarge=(offer := ENLARGER.get()) and offer(draw))

@@ -1,4 +1,5 @@
 // A number that is typed or dragged. A drag shows the runs that were sent ahead, with no server.
+const PATIENCE = 15000; // milliseconds
 
 // The place in a rising list that is nearest to a value, between places if need be.
 function placeOf(value, stops) {
@@ -27,8 +28,9 @@ export default function ({ parentElement: root, data, setTriggerValue }) {
   }
 
   // The server's word counts only once it has heard the visitor's last, and never under her hand.
-  function follow(isOverdue = false) {
-    if (state.held || state.sending || (data.heard < state.sent && !isOverdue)) return;
+  // A message can be lost with the connection, so it is awaited only so long.
+  function follow() {
+    if (state.held || state.sending || (data.heard < state.sent && Date.now() - state.sent < PATIENCE)) return;
     if (!state.typing) display(data.value, data.stops);
     const isMarked = data.limit > data.stops[0] && data.limit < data.stops.at(-1);
     dial.classList.toggle("limited", isMarked);
@@ -91,9 +93,8 @@ export default function ({ parentElement: root, data, setTriggerValue }) {
   slider.onchange = slider.onpointerup = slider.onpointercancel = slider.onblur = release;
 
   follow();
-  // A message can be lost with the connection. The control must not wait for its answer for ever.
   clearTimeout(state.overdue);
-  state.overdue = setTimeout(() => follow(Date.now() - state.sent > 15000), 20000);
+  state.overdue = setTimeout(follow, PATIENCE + 100);
   return () => {
     for (const timer of [state.overdue, state.ending]) clearTimeout(timer);
     if (window.gdDrag) announceDrag(null);

@@ -44,6 +44,13 @@ class Switch(NamedTuple):
 def load_player() -> None:
     """Call once a page. The script never changes, so a browser keeps it from run to run."""
     st.components.v2.component("player", js=SCRIPT)(key="player")
+    st.session_state["tiles"] = 0
+
+
+def next_key() -> str:
+    """For a tile with no name, by its order on the page."""
+    st.session_state["tiles"] += 1
+    return f"chart{st.session_state['tiles']}"
 
 
 def using(function: str) -> str:
