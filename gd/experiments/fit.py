@@ -87,11 +87,11 @@ class Fit(Generic[Trained_co]):
 
     @property
     def quick_assessment(self) -> Assessment:
-        """The same or, until it is made and if that would take long, one on the training rows."""
+        """The same or, until it is made and if that would take long, one on the rows at hand."""
         is_made = self._found.get("assessment", (None,))[0] == self.run.steps
         if is_made or quality.is_quick(self.problem, self.objective, self.run):
             return self.assessment
-        return self._once("on training rows", quality.assess_on_training_rows)
+        return self._once("at hand", quality.assess_at_hand)
 
     @property
     def remarks(self) -> list[str]:

@@ -81,11 +81,8 @@ class Assessment:
 
 
 def assess(problem: Problem, objective: Supervised, run: Run) -> Assessment:
-    if problem.validation and len(problem.validation.x) >= FEWEST_HELD_OUT:
-        outputs = _outputs(objective, run.theta, problem.validation.x)
-        return _judged(Basis.HELD_OUT, problem, [(problem.trained, problem.held_out, outputs)])
     if not needs_repeats(problem):
-        return assess_on_training_rows(problem, objective, run)
+        return assess_at_hand(problem, objective, run)
     trials = []
     for trained, tried in _folds(problem):
         x, y = problem.training.x, problem.training.y
@@ -95,7 +92,11 @@ def assess(problem: Problem, objective: Supervised, run: Run) -> Assessment:
     return _judged(Basis.CROSS_VALIDATION, problem, trials)
 
 
-def assess_on_training_rows(problem: Problem, objective: Supervised, run: Run) -> Assessment:
+def assess_at_hand(problem: Problem, objective: Supervised, run: Run) -> Assessment:
+    """With no more training: on the held-out rows, however few, or else on the training rows."""
+    if problem.validation and len(problem.validation.x) > 1:
+        outputs = _outputs(objective, run.theta, problem.validation.x)
+        return _judged(Basis.HELD_OUT, problem, [(problem.trained, problem.held_out, outputs)])
     outputs = _outputs(objective, run.theta, problem.training.x)
     return _judged(Basis.TRAINING, problem, [(problem.trained, problem.trained, outputs)])
 

@@ -194,6 +194,14 @@ def test_a_saved_model_predicts_with_no_training_data(visit):
     assert "no column 'area'" in give(app, "Other rows", "bad.csv", b"a,b\n1,2\n").error[0].value
 
 
+@pytest.mark.parametrize("page", ["Regression", "Neural_network"])
+def test_a_model_no_better_than_the_baseline_is_said_to_be_so(page, visit):
+    rows = "".join(f"{n % 10}.5,{'Yes' if n // 10 % 12 == 0 else 'No'}\n" for n in range(600))
+    app = upload(visit(page, epochs=20), f"spend,leaves\n{rows}".encode())
+    said = " ".join(warning.value for warning in app.warning)
+    assert "no better than always answering 'No'" in said and "never predicts 'Yes'" in said
+
+
 def test_the_threshold_moves_the_figures(visit, shown):
     app = unfolded(visit("Regression", dataset="moons"), "quality")
     assert app.metric[0].value == f"{shown(app, 'Regression').quality['accuracy']:.1%}"

@@ -79,6 +79,11 @@ def test_few_rows_are_judged_on_themselves_and_it_is_said():
     assert "that trained it" in fit.assessment.measured_on and not fit.remarks
 
 
+def test_a_few_held_out_rows_are_better_than_none():
+    fit = gd.fit({"x": range(8), "y": [1, 3, 2, 5, 4, 8, 6, 9]}, "y", validation=0.25)
+    assert fit.assessment.measured_on == "Measured on the 2 rows held out of training."
+
+
 def test_always_answering_no_is_no_achievement(customers):
     fit = gd.fit(customers, "leaves")
     assert fit.run.status == "converged"

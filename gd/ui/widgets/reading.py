@@ -117,20 +117,22 @@ def _file_controls(file: OwnFile, overrule: Overrule) -> None:
 
 def _line_controls(lab: Panel, file: OwnFile, overrule: Overrule) -> None:
     def box(label: str, key: str, other: str, help: str) -> None:
+        typed_key, refused_key = (f"{what} {key} {file.digest}" for what in ("typed", "refused"))
+
         def typed(text: str) -> None:
             try:
                 lines = unspell(text, most=2 * MAX_ROWS)
             except ValueError as error:
-                lab.show(**{f"typed {key}": text, f"refused {key}": str(error)})
+                lab.show(**{typed_key: text, refused_key: str(error)})
                 return
-            lab.show(**{f"typed {key}": None, f"refused {key}": None})
+            lab.show(**{typed_key: None, refused_key: None})
             overrule(**{key: lines, other: set(file.options.get(other, ())) - set(lines)})
 
-        value = lab.view(f"typed {key}", spell(file.options.get(key, ())))
+        value = lab.view(typed_key, spell(file.options.get(key, ())))
         with st.container(width=FIELD):
             options = {"placeholder": "Such as 4, 7-9", "help": help}
             widget(st.text_input, label, f"read {key}", value, typed, **options)
-            if refusal := lab.view(f"refused {key}"):
+            if refusal := lab.view(refused_key):
                 show.problem(refusal)
 
     box("Skip lines", "skip", "keep", "Lines of the file that are not data.")
