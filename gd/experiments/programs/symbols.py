@@ -1,0 +1,114 @@
+"""Python source that can be calculated with: `Symbol("a") * 2` is the source `a * 2`.
+
+So the derivatives of gd.objectives.formula, given symbols for numbers, write themselves out.
+"""
+
+import builtins
+import keyword
+from collections.abc import Collection
+from typing import Any
+
+import numpy as np
+
+from gd.experiments.programs.listing import number
+from gd.objectives.formula.operations import OPERATIONS
+from gd.objectives.formula.parser import Assignment
+from gd.objectives.formula.tokens import Token
+from gd.objectives.formula.writing import ATOM, BINDING, SIGNED, SUM
+
+# A user's own name must not hide one of the program's.
+TAKEN = {*keyword.kwlist, *dir(builtins)} | set(
+    "np torch nn F data X Y rows sample unpack forward loss gradient validation_loss update "
+    "batches schedule sigmoid softmax leaky_relu gate gelu gelu_slope normalise normalise_backward "
+    "dropout best best_t misses lowest now units last_loss memory check expected group p self "
+    "state model optimizer backtrack orthogonalise matrices turn bends".split()
+)
+
+
+def own_name(name: str) -> str:
+    """
+    >>> own_name("m"), own_name("lambda"), own_name("lambda_")
+    ('m', 'lambda_', 'lambda__')
+    """
+    return name + "_" * (name.rstrip("_0123456789") in TAKEN)
+
+
+def _operator(word: str, reflected: bool = False) -> Any:
+    return lambda a, b: applied(word, *((b, a) if reflected else (a, b)))
+
+
+def _comparison(word: str) -> Any:
+    return lambda a, b: Symbol(f"({a.text} {word} {symbol(b).text})")
+
+
+class Symbol:
+    def __init__(self, text: str, tightness: int = ATOM, is_tensor: bool = False) -> None:
+        self.text, self.tightness, self.is_tensor = text, tightness, is_tensor
+
+    __add__, __radd__ = _operator("+"), _operator("+", reflected=True)
+    __sub__, __rsub__ = _operator("-"), _operator("-", reflected=True)
+    __mul__, __rmul__ = _operator("*"), _operator("*", reflected=True)
+    __truediv__, __rtruediv__ = _operator("/"), _operator("/", reflected=True)
+    __lt__, __le__, __eq__, __ge__, __gt__ = map(_comparison, ["<", "<=", "==", ">=", ">"])
+
+    def __neg__(self) -> "Symbol":
+        return applied("negate", self)
+
+    def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any) -> "Symbol":
+        words = {"divide": "/", "multiply": "*", "power": "^"}
+        return applied(words.get(ufunc.__name__, ufunc.__name__), *inputs)
+
+    def any(self, **options: Any) -> bool:
+        return True
+
+
+def symbol(value: Any) -> Symbol:
+    if isinstance(value, Symbol):
+        return value
+    text = {np.pi: "np.pi", np.e: "np.e"}.get(value) or number(value).removesuffix(".0")
+    return Symbol(text, SIGNED if text.startswith("-") else ATOM)
+
+
+def applied(word: str, *values: Any) -> Symbol:
+    """An operation of a formula, in NumPy or, if it is on a tensor, in PyTorch."""
+    inputs = [symbol(value) for value in values]
+    if word == "*" and "1" in (texts := [part.text for part in inputs]):
+        return inputs[1 - texts.index("1")]
+    if word == "*" and inputs[1].text == "-1":
+        return -inputs[0]
+    tightness, *needs = BINDING.get(word, (ATOM, *[SUM] * len(inputs)))
+    parts = [
+        part.text if part.tightness >= need else f"({part.text})"
+        for part, need in zip(inputs, needs, strict=True)
+    ]
+    is_tensor, form = any(part.is_tensor for part in inputs), OPERATIONS[word].numpy
+    if is_tensor and word in ("min", "max"):
+        # Unlike torch.maximum, clamp takes plain numbers, and in a tie passes all of the gradient.
+        bound = "min" if word == "max" else "max"
+        form = f"torch.clamp({{}}, {bound}={{}})"
+        parts = parts if inputs[0].is_tensor else parts[::-1]
+    elif is_tensor:
+        form = f"torch.{word}({{}})" if word in ("relu", "sigmoid") else form
+        form = form.replace("np.", "torch.")
+    return Symbol(form.format(*parts), tightness, is_tensor)
+
+
+def written(line: Assignment, tensors: Collection[str] = ()) -> Symbol:
+    """The right-hand side of a typed line. Only what the parser understood is written."""
+
+    def leaf(token: Token) -> Symbol:
+        if token.kind == "name":
+            return Symbol(own_name(token.word), is_tensor=token.word in tensors)
+        return symbol(float(token.word)) if token.kind == "number" else Symbol(f"np.{token.word}")
+
+    return line.fold(leaf, lambda token, *inputs: applied(token.word, *inputs))
+
+
+def statements(lines: Collection[Assignment], tensors: Collection[str] = ()) -> list[str]:
+    """Typed lines as Python. `tensors` names the inputs that are PyTorch's."""
+    tensors, source = set(tensors), []
+    for line in lines:
+        value = written(line, tensors)
+        (tensors.add if value.is_tensor else tensors.discard)(line.name)
+        source.append(f"{own_name(line.name or 'value')} = {value.text}")
+    return source

@@ -1,0 +1,101 @@
+"""An optimizer as a function `update`, written from the same maths that the page shows."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from gd.experiments.programs import long_rules
+from gd.experiments.programs.itinerary import Itinerary, Stretch
+from gd.experiments.programs.listing import function, number
+from gd.experiments.programs.symbols import own_name, statements
+from gd.optimizers import OPTIMIZERS, SGD, Muon, Optimizer, Rule
+from gd.optimizers.maths import read_maths
+
+REMARKS = {
+    "m = beta1 * m + (1 - beta1) * g": "the moving average of the gradient",
+    "v = beta2 * v + (1 - beta2) * g**2": "and of its square",
+    "m_hat = m / (1 - beta1**t)": "both start at 0, so early on they need scaling up",
+    "v = beta * v + g": "the velocity: a running sum of gradients, in which old ones fade",
+    "s = s + g**2": "the sum of all squared gradients so far",
+    "s = rho * s + (1 - rho) * g**2": "the moving average of the squared gradient",
+    "g = g + lambda_ * theta": "weight decay",
+}
+
+
+def label(optimizer: Optimizer) -> str:
+    if isinstance(optimizer, SGD):
+        key = "nesterov" if optimizer.nesterov else "momentum"
+        return OPTIMIZERS[key if optimizer.momentum else "sgd"].label
+    labels = {type(entry.optimizer): entry.label for entry in OPTIMIZERS.values()}
+    return next(labels[kind] for kind in type(optimizer).__mro__ if kind in labels)
+
+
+@dataclass(frozen=True)
+class UpdateRule:
+    name: str
+    optimizer: Optimizer
+    trip: Itinerary
+
+    @cached_property
+    def remembered(self) -> tuple[str, ...]:
+        """What it carries from step to step, by the names in its maths. Each starts at 0."""
+        if isinstance(self.optimizer, Muon):
+            return "m", "u", "v"
+        return () if self.optimizer.searches else read_maths(self.optimizer.maths()).memory
+
+    @property
+    def memory(self) -> list[str]:
+        """The same, as a program calls it. A rule that counts its own t leaves the loop's alone."""
+        return ["t_" if name == "t" else own_name(name) for name in self.remembered]
+
+    @property
+    def counts(self) -> bool:
+        if self.optimizer.searches:
+            return self.trip.random
+        return isinstance(self.optimizer, Muon) or "t" in read_maths(self.optimizer.maths()).given
+
+    def call(self, lr: str, t: str = "t", theta: str = "theta", g: str = "g") -> str:
+        memory = ["memory"] if self.optimizer.searches else self.memory
+        return f"{self.name}({', '.join([theta, g, *memory, lr, *[t] * self.counts])})"
+
+    def helper(self, library: str) -> list[str]:
+        return long_rules.helper(self.optimizer, library, self.trip.noise_argument)
+
+    def definition(self, library: str) -> list[str]:
+        optimizer = self.optimizer
+        if optimizer.searches:
+            return long_rules.search(optimizer, self.name, library, self.trip.noise_argument)
+        if isinstance(optimizer, Muon):
+            body = long_rules.muon_lines(optimizer, library == "torch")
+        else:
+            body = self._from_maths(library == "torch")
+        memory = list(map(own_name, self.remembered))
+        arguments = ["theta", "g", *memory, "lr", *["t"] * self.counts]
+        body += [f"return {', '.join(['theta', *memory])}"]
+        doc = f"{label(optimizer)}: one step{', the t-th' * self.counts}."
+        return function(self.name, arguments, body, doc)
+
+    def _from_maths(self, in_torch: bool) -> list[str]:
+        maths, body = read_maths(self.optimizer.maths()), []
+        if maths.constants:
+            names, values = map(own_name, maths.constants), map(number, maths.constants.values())
+            body += [f"{', '.join(names)} = {', '.join(values)}"]
+        if isinstance(self.optimizer, Rule) and self.counts and not in_torch:
+            body += ["t = theta.dtype.type(t)  # NumPy's numbers, unlike Python's, divide by zero"]
+        elif isinstance(self.optimizer, Rule) and self.counts:
+            body += ["t = theta.new_tensor(t)"]
+        own_t = ["t"] * isinstance(self.optimizer, Rule)
+        tensors = ["theta", "g", *own_t, *maths.memory] * in_torch
+        for line, source in zip(maths.lines, statements(maths.lines, tensors), strict=True):
+            used = dict.fromkeys(own_name(t.word) for t in line.work if t.kind == "name")
+            remark = not isinstance(self.optimizer, Rule) and REMARKS.get(source)
+            hint = f"#! {remark}" if remark else f"#? from {', '.join(used)}" if used else ""
+            body += [f"{source}  {hint}".rstrip()]
+        return body
+
+
+def update_rules(trip: Itinerary) -> dict[Stretch, UpdateRule]:
+    """One for each stretch. Those that differ only in their rate share it."""
+    kinds = list(dict.fromkeys(stretch.optimizer.changed(lr=1) for stretch in trip.stretches))
+    names = [f"update{i}" for i in range(1, len(kinds) + 1)] if len(kinds) > 1 else ["update"]
+    rules = {kind: UpdateRule(name, kind, trip) for name, kind in zip(names, kinds, strict=True)}
+    return {stretch: rules[stretch.optimizer.changed(lr=1)] for stretch in trip.stretches}
