@@ -14,13 +14,8 @@ from gd.optimizers import Muon
 
 def on_data(model: Model) -> list[Piece]:
     trip, passes = model.trip, Passes(model)
-    given = [
-        'data = np.load("data.npz")',
-        model.about,
-        f'X, Y = data["X"], data["Y"]  # {model.objective.rows:,} examples, one in each column',
-        f'theta = data["theta"]  # the first weights and biases: all {model.network.size:,} in a row',
-        *['sample = data["sample"]  # the examples on which the loss is reported'] * model.sampled,
-    ]
+    given = model.given('data["X"]', 'data["Y"]', "column")
+    given += ['theta = data["theta"]  # the first weights and biases, all in one vector']
     tools = [passes.helpers(), passes.unpack()]
     if any(isinstance(stretch.optimizer, Muon) for stretch in trip.stretches):
         weights = [*passes.unpacked, *listed("return ", passes.weights, brackets="[]")]

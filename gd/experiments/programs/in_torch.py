@@ -40,15 +40,11 @@ def on_data(model: Model) -> list[str]:
     optimizers = TorchOptimizers(trip, "model.parameters()")
     imports = ["import numpy as np", "import torch"]
     imports += ["import torch.nn.functional as F"] * ("F." in model.wrongness.torch)
-    given = [
-        'data = np.load("data.npz")',
-        model.about,
-        'X, Y = torch.tensor(data["X"].T), torch.tensor(data["Y"].T)  # one example in each row',
-        *['sample = data["sample"]  # the examples on which the loss is reported'] * model.sampled,
-    ]
+    given = model.given('torch.tensor(data["X"].T)', 'torch.tensor(data["Y"].T)', "row")
     residual = any(layer.residual for layer in network.layers)
     classes = lines_of(RESIDUAL) * residual, lines_of(DROPOUT) * bool(model.dropout)
-    first = 'nn.utils.vector_to_parameters(torch.tensor(data["theta_for_torch"]), model.parameters())'
+    first = ["""first = torch.tensor(data["theta_for_torch"])  # the run's own first weights"""]
+    first += ["nn.utils.vector_to_parameters(first, model.parameters())"]
 
     step = [*optimizers.changes(), *[trip.own_random()] * bool(model.dropout)]
     step += ["optimizer.zero_grad()"]
@@ -65,7 +61,7 @@ def on_data(model: Model) -> list[str]:
         [*imports, "from torch import nn"],
         given,
         *classes,
-        [*_layers(model), "# The run's own first weights.", first],
+        [*_layers(model), *first],
         _objective(model),
         _measures(model),
         lines_of(AS_A_VECTOR) * trip.searches,

@@ -29,15 +29,14 @@ def batches(trip: Itinerary) -> list[str]:
         return []
     plan, rows = trip.plan, trip.plan.objective.rows
     draw = f"integers({rows}, size={rows})" if plan.with_replacement else f"permutation({rows})"
-    how = "draws examples, with replacement," if plan.with_replacement else "shuffles the examples,"
+    how = "draws the examples at random" if plan.with_replacement else "shuffles the examples"
     body = f"""
-        for epoch in range({-(-trip.steps // plan.steps_per_epoch)}):
+        for epoch in range({-(-trip.steps // plan.steps_per_epoch)}):  # each epoch {how}
             order = np.random.default_rng([{plan.seed}, epoch, 2]).{draw}
             for start in range(0, {rows}, {plan.batch_size}):
                 yield order[start : start + {plan.batch_size}]
         """
-    doc = f"Each epoch {how} and deals them out {plan.batch_size} at a time."
-    return function("batches", [], lines_of(body), doc)
+    return function("batches", [], lines_of(body))
 
 
 def schedule(trip: Itinerary) -> list[str]:

@@ -7,7 +7,7 @@ import numpy as np
 from gd.arrays import Array, spread_out
 from gd.experiments.problem import Problem
 from gd.experiments.programs.itinerary import Itinerary
-from gd.experiments.programs.listing import words
+from gd.experiments.programs.listing import WIDTH, words
 from gd.experiments.programs.modules import BENDS, wrongness
 from gd.models.modules import Activation, Linear
 from gd.models.supervised import WATCHED_ROWS, Supervised
@@ -50,11 +50,14 @@ class Model:
             return "Linear regression"
         return "Logistic regression" if self.problem.outputs == 1 else "Softmax regression"
 
-    @property
-    def about(self) -> str:
-        """A comment that names the columns."""
-        target = words([self.problem.encoded.encoding.target])
-        return f"# X holds {words(self.problem.names)}, and Y holds {target}."
+    def given(self, X: str, Y: str, each: str) -> list[str]:
+        """The lines that load the examples, with a comment that names what they hold."""
+        target, load = words([self.problem.encoded.encoding.target]), f"X, Y = {X}, {Y}"
+        about = f"# {self.objective.rows:,} examples, one a {each}: "
+        about += f"from {words(self.problem.names)} to {target}"
+        lines = [f"{load}  {about}"] if len(load + about) < WIDTH - 2 else [about, load]
+        lines += ['sample = data["sample"]  # the loss is reported on these'] * self.sampled
+        return ['data = np.load("data.npz")', *lines]
 
     def arrays(self) -> dict[str, Array]:
         """Examples are columns. Names are arrays of text, so nothing is pickled."""

@@ -15,13 +15,14 @@ from gd.objectives.formula.operations import OPERATIONS
 from gd.objectives.formula.parser import Assignment
 from gd.objectives.formula.tokens import Token
 from gd.objectives.formula.writing import ATOM, BINDING, SIGNED, SUM
+from gd.optimizers import OPTIMIZERS
 
 # A user's own name must not hide one of the program's.
-TAKEN = {*keyword.kwlist, *dir(builtins)} | set(
-    "np torch nn F data X Y rows sample unpack forward loss gradient validation_loss update "
+TAKEN = {*keyword.kwlist, *dir(builtins), *OPTIMIZERS} | set(
+    "np torch nn F data X Y rows sample unpack forward loss gradient validation_loss own_rule descend "
     "batches schedule sigmoid softmax leaky_relu gate gelu gelu_slope normalise normalise_backward "
     "dropout best best_t misses lowest now units last_loss memory check expected group p self "
-    "state model optimizer backtrack orthogonalise matrices turn bends".split()
+    "state model optimizer backtrack orthogonalise matrices turn bends point three_steps first random scheduler copy objective training_loss".split()
 )
 
 

@@ -34,7 +34,7 @@ class TorchOptimizers:
         return paragraphs(*helpers, *classes)
 
     def _class(self, rule: UpdateRule) -> list[str]:
-        lines = lines_of(OWN.format(name=rule.name.capitalize()))
+        lines = lines_of(OWN.format(name=_class_name(rule)))
         if rule.optimizer.searches:
             call = rule.call('group["lr"]', theta="theta", g="g")
             step = lines_of(f"""
@@ -60,7 +60,7 @@ class TorchOptimizers:
         rule = self.rules[stretch]
         name = f"torch.optim.{type(rule.optimizer).__name__}"
         if not _is_in_torch(rule):
-            name = rule.name.capitalize()
+            name = _class_name(rule)
         return f"optimizer = {name}({self.parameters}, {_options(stretch, rule)})"
 
     def before(self) -> list[str]:
@@ -88,6 +88,10 @@ class TorchOptimizers:
             lines += [f"nn.utils.clip_grad_norm_({self.parameters}, {number(clip)})"]
         scheduled = bool(self.trip.plan.schedule) and not self.varies
         return [*lines, "optimizer.step()", *["scheduler.step()"] * scheduled]
+
+
+def _class_name(rule: UpdateRule) -> str:
+    return rule.name.title().replace("_", "").replace("Lbfgs", "LBFGS")
 
 
 def _is_in_torch(rule: UpdateRule) -> bool:

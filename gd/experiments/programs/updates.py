@@ -1,5 +1,6 @@
-"""An optimizer as a function `update`, written from the same maths that the page shows."""
+"""An optimizer as a function, written from the same maths that the page shows."""
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -7,8 +8,8 @@ from gd.experiments.programs import long_rules
 from gd.experiments.programs.itinerary import Itinerary, Stretch
 from gd.experiments.programs.listing import function, number
 from gd.experiments.programs.symbols import own_name, statements
-from gd.optimizers import OPTIMIZERS, SGD, Muon, Optimizer, Rule
-from gd.optimizers.maths import read_maths
+from gd.optimizers import OPTIMIZERS, SGD, Adadelta, Muon, Optimizer, RMSprop, Rule
+from gd.optimizers.maths import GIVEN, read_maths
 
 REMARKS = {
     "m = beta1 * m + (1 - beta1) * g": "the moving average of the gradient",
@@ -22,11 +23,14 @@ REMARKS = {
 
 
 def label(optimizer: Optimizer) -> str:
+    return OPTIMIZERS[_key(optimizer)].label
+
+
+def _key(optimizer: Optimizer) -> str:
     if isinstance(optimizer, SGD):
-        key = "nesterov" if optimizer.nesterov else "momentum"
-        return OPTIMIZERS[key if optimizer.momentum else "sgd"].label
-    labels = {type(entry.optimizer): entry.label for entry in OPTIMIZERS.values()}
-    return next(labels[kind] for kind in type(optimizer).__mro__ if kind in labels)
+        return "sgd" if not optimizer.momentum else "nesterov" if optimizer.nesterov else "momentum"
+    keys = {type(entry.optimizer): key for key, entry in OPTIMIZERS.items()}
+    return next(keys[kind] for kind in type(optimizer).__mro__ if kind in keys)
 
 
 @dataclass(frozen=True)
@@ -61,41 +65,43 @@ class UpdateRule:
         return long_rules.helper(self.optimizer, library, self.trip.noise_argument)
 
     def definition(self, library: str) -> list[str]:
-        optimizer = self.optimizer
+        optimizer, constants = self.optimizer, []
         if optimizer.searches:
             return long_rules.search(optimizer, self.name, library, self.trip.noise_argument)
         if isinstance(optimizer, Muon):
             body = long_rules.muon_lines(optimizer, library == "torch")
         else:
             body = self._from_maths(library == "torch")
+            for name, value in read_maths(optimizer.maths()).constants.items():
+                if name in GIVEN:  # a rule may fix its own rate
+                    body.insert(0, f"{name} = {number(value)}")
+                else:
+                    constants.append(f"{own_name(name)}={number(value)}")
         memory = list(map(own_name, self.remembered))
-        arguments = ["theta", "g", *memory, "lr", *["t"] * self.counts]
-        body += [f"return {', '.join(['theta', *memory])}"]
-        doc = f"{label(optimizer)}: one step{', the t-th' * self.counts}."
-        return function(self.name, arguments, body, doc)
+        arguments = ["theta", "g", *memory, "lr", *["t"] * self.counts, *constants]
+        return function(self.name, arguments, [*body, f"return {', '.join(['theta', *memory])}"])
 
     def _from_maths(self, in_torch: bool) -> list[str]:
-        maths, body = read_maths(self.optimizer.maths()), []
-        if maths.constants:
-            names, values = map(own_name, maths.constants), map(number, maths.constants.values())
-            body += [f"{', '.join(names)} = {', '.join(values)}"]
-        if isinstance(self.optimizer, Rule) and self.counts and not in_torch:
-            body += ["t = theta.dtype.type(t)  # NumPy's numbers, unlike Python's, divide by zero"]
-        elif isinstance(self.optimizer, Rule) and self.counts:
-            body += ["t = theta.new_tensor(t)"]
-        own_t = ["t"] * isinstance(self.optimizer, Rule)
-        tensors = ["theta", "g", *own_t, *maths.memory] * in_torch
+        maths, typed = read_maths(self.optimizer.maths()), isinstance(self.optimizer, Rule)
+        body = []
+        if typed and self.counts:  # unlike Python's numbers, these may overflow or divide by zero
+            body += ["t = theta.new_tensor(t)" if in_torch else "t = theta.dtype.type(t)"]
+        tensors = ["theta", "g", *["t"] * typed, *maths.memory] * in_torch
         for line, source in zip(maths.lines, statements(maths.lines, tensors), strict=True):
             used = dict.fromkeys(own_name(t.word) for t in line.work if t.kind == "name")
-            remark = not isinstance(self.optimizer, Rule) and REMARKS.get(source)
+            remark = not typed and REMARKS.get(source)
             hint = f"#! {remark}" if remark else f"#? from {', '.join(used)}" if used else ""
+            if isinstance(self.optimizer, RMSprop | Adadelta):  # as their `update` rounds it
+                source = re.sub(r"\* (\w)\*\*2", r"* \1 * \1", source)
             body += [f"{source}  {hint}".rstrip()]
         return body
 
 
 def update_rules(trip: Itinerary) -> dict[Stretch, UpdateRule]:
     """One for each stretch. Those that differ only in their rate share it."""
-    kinds = list(dict.fromkeys(stretch.optimizer.changed(lr=1) for stretch in trip.stretches))
-    names = [f"update{i}" for i in range(1, len(kinds) + 1)] if len(kinds) > 1 else ["update"]
-    rules = {kind: UpdateRule(name, kind, trip) for name, kind in zip(names, kinds, strict=True)}
+    rules: dict[Optimizer, UpdateRule] = {}
+    for kind in dict.fromkeys(stretch.optimizer.changed(lr=1) for stretch in trip.stretches):
+        name = {"sgd": "descend", "rule": "own_rule"}.get(_key(kind), _key(kind))
+        namesakes = sum(_key(other) == _key(kind) for other in rules)
+        rules[kind] = UpdateRule(f"{name}{namesakes + 1 if namesakes else ''}", kind, trip)
     return {stretch: rules[stretch.optimizer.changed(lr=1)] for stretch in trip.stretches}
