@@ -40,7 +40,9 @@ def race_picture(race: Race) -> alt.LayerChart:
     ends = paths.transform_filter("datum.last").mark_circle(
         size=150, opacity=1, stroke="white", clip=True
     )
-    across, up = (alt.Scale(domain=span, nice=False, zero=False) for span in (window[:2], window[2:]))
+    across, up = (
+        alt.Scale(domain=span, nice=False, zero=False) for span in (window[:2], window[2:])
+    )
     chart = alt.layer(contours, lines, ends).encode(
         alt.X("x:Q", title=surface.axes[0], scale=across),
         alt.Y("y:Q", title=surface.axes[1], scale=up),

@@ -27,6 +27,7 @@ def as_html(result: Fit[Any] | Race | Run) -> str:
     verdict = diagnose(run)
     title = f'<b style="color: {GREEN if verdict.healthy else RED}">{escape(verdict.title)}.</b>'
     notes: list[str] = []
+    picture: alt.Chart | alt.LayerChart
     if isinstance(result, Race):
         table, picture = result.table().to_html(index=False, border=0), race_picture(result)
     elif isinstance(result, Fit):

@@ -3,16 +3,13 @@ import io
 import json
 import re
 import runpy
-import warnings
 
 import pytest
 
 
 def _printed(work, folder):
     with contextlib.chdir(folder), contextlib.redirect_stdout(io.StringIO()) as out:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore", ResourceWarning)
-            work()
+        work()
     return out.getvalue()
 
 

@@ -42,7 +42,9 @@ def of_passes(passes: Passes) -> list[Piece]:
     x, y = f"X[:, :{TRIED_ROWS}]", f"Y[:, :{TRIED_ROWS}]"
 
     layers = "Each example is a column, so one product `W @ x` serves them all."
-    back = "For $h = Wx + b$, the gradient $dh$ gives $dW = dh\\,x^T$, and $db$ is $dh$ summed over "
+    back = (
+        "For $h = Wx + b$, the gradient $dh$ gives $dW = dh\\,x^T$, and $db$ is $dh$ summed over "
+    )
     back += "the examples."
     if passes.hidden:
         layers += f" A layer makes $h = Wx + b$, and then $a = f(h)$. Here {model.bend.maths}."
@@ -105,8 +107,8 @@ def of_update(rule: UpdateRule) -> Piece:
         batch = Batch(*plan.objective.data[:2], (plan.seed, 0))
         g = plan.objective.gradient(theta, batch)
         move, _ = optimizer.update(g, state, Here(theta, lr, plan.objective, batch))
-        t = ", 1" * rule.trip.random
-        check = f"dict(move={rule.name}(point, gradient(point{t}), {{}}, {lr}{t}) - point)"
+        step = ", 1" * rule.trip.random
+        check = f"dict(move={rule.name}(point, gradient(point{step}), {{}}, {lr}{step}) - point)"
         return Piece(lines, label(optimizer), lesson, check, {"move": move})
     for t in range(1, TRIED_STEP + 1):
         g = optimizer.decayed(np.cos(t * theta + 1), theta)

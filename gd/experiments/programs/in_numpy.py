@@ -49,7 +49,9 @@ def _training(trip: Itinerary, dialect: loop.Dialect, at: str, more: list[str]) 
         step += _step(trip, *next(iter(rules.items())))
     else:
         for stretch in trip.stretches[1:]:
-            if stretch.first == stretch.memory_from and (new := _fresh_memory(rules, stretch.first)):
+            if stretch.first == stretch.memory_from and (
+                new := _fresh_memory(rules, stretch.first)
+            ):
                 step += [f"if t == {stretch.first}:", *indented(new)]
         for i, (stretch, following) in enumerate(pairwise(trip.stretches)):
             step += [f"{'elif' if i else 'if'} t < {following.first}:"]

@@ -6,11 +6,11 @@ from gd.experiments.programs.model import Model
 from gd.experiments.programs.surface import Walk
 from gd.experiments.programs.torch_optimizers import TorchOptimizers
 
-RESIDUAL = '''
+RESIDUAL = """
     class Residual(nn.Sequential):
         def forward(self, x):
             return x + super().forward(x)
-    '''
+    """
 
 DROPOUT = '''
     class Dropout(nn.Dropout):
@@ -23,7 +23,7 @@ DROPOUT = '''
             return x * torch.tensor(kept.T) / (1 - self.p)
     '''
 
-AS_A_VECTOR = '''
+AS_A_VECTOR = """
     def loss(theta):
         nn.utils.vector_to_parameters(theta, model.parameters())
         return objective(X, Y)
@@ -32,7 +32,7 @@ AS_A_VECTOR = '''
     def gradient(theta):
         gradients = torch.autograd.grad(loss(theta), list(model.parameters()))
         return nn.utils.parameters_to_vector(gradients)
-    '''
+    """
 
 
 def on_data(model: Model) -> list[str]:

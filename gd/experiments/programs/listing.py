@@ -50,7 +50,7 @@ def listed(before: str, names: Sequence[str], after: str = "", brackets: str = "
     joined = ", ".join(names)
     if len(line := f"{before}{brackets[:1]}{joined}{brackets[1:]}{after}") <= WIDTH - 8:
         return [line]
-    opening, closing = brackets or "()"
+    opening, closing = tuple(brackets or "()")
     return [before + opening, *indented(textwrap.wrap(joined, WIDTH - 12)), closing + after]
 
 

@@ -132,7 +132,10 @@ def muon_lines(muon: Muon, in_torch: bool) -> list[str]:
         {"M" if in_torch else "m_hat"} = {corrected("m", "beta")}
         """)
     if in_torch:
-        lines += ["if theta.ndim == 2:", f"    direction = {step}{decay(muon.weight_decay, 'theta')}"]
+        lines += [
+            "if theta.ndim == 2:",
+            f"    direction = {step}{decay(muon.weight_decay, 'theta')}",
+        ]
     else:
         lines += ["for D, M, W in zip(matrices(direction), matrices(m_hat), matrices(theta)):"]
         lines += [f"    D[:] = {step}{decay(muon.weight_decay, 'W')}"]

@@ -8,20 +8,20 @@ from typing import NamedTuple
 from gd.models import losses, modules
 
 HELPERS = {
-    "sigmoid": '''
+    "sigmoid": """
         def sigmoid(h):
             return 0.5 + 0.5 * np.tanh(0.5 * h)  # 1 / (1 + exp(-h)), but it cannot overflow
-        ''',
-    "softmax": '''
+        """,
+    "softmax": """
         def softmax(h):
             grown = np.exp(h - h.max(axis=0))  # the shift cancels out, and exp cannot overflow
             return grown / grown.sum(axis=0)
-        ''',
-    "leaky_relu": '''
+        """,
+    "leaky_relu": """
         def leaky_relu(h):
             return np.maximum(h, 0.01 * h)
-        ''',
-    "gelu": '''
+        """,
+    "gelu": """
         def gate(h):
             return sigmoid(2 * 0.7978845608028654 * h * (1 + 0.044715 * h * h))
 
@@ -31,7 +31,7 @@ HELPERS = {
         def gelu_slope(h):
             s = gate(h)
             return s + 2 * h * s * (1 - s) * 0.7978845608028654 * (1 + 3 * 0.044715 * h * h)
-        ''',
+        """,
 }
 
 

@@ -17,7 +17,7 @@ of the run in GD Lab, and names the first that differs. Any right way to write a
 
 It needs only NumPy, and the `.npz` files beside it. The answers are in `train_numpy.py`."""
 
-CHECK = '''
+CHECK = """
     expected = np.load("checks.npz")
     point = expected["point"]  # the parameters at which your functions are tried
 
@@ -34,7 +34,7 @@ CHECK = '''
                     place, at = f"{name}{at.tolist() or ''}", tuple(at)
                     raise AssertionError(f"{place} is {yours[at]:.5g}, not {right[at]:.5g}.")
         print("Right.")
-    '''
+    """
 
 THREE_STEPS = '''
     def three_steps(update, names, counts):

@@ -122,7 +122,9 @@ class Passes:
             body += self._through(k, above)
             above = f"ds{k}" if self.normalised else f"dh{k}"
             body += self._parameters(k, above)
-        body += listed("return np.concatenate(", [f"d{n}" for n in model.names], ", axis=None)", "[]")
+        body += listed(
+            "return np.concatenate(", [f"d{n}" for n in model.names], ", axis=None)", "[]"
+        )
         doc = "Backpropagation: the chain rule, from the loss backwards. dW means ∂loss/∂W."
         return function("gradient", self.arguments + ["t"] * model.trip.random, body, doc)
 
@@ -134,7 +136,9 @@ class Passes:
         factors = [f"mask{k}"] * bool(model.dropout) + [slope] * bool(slope)
         if (skipped := self.layers[k + 1].residual) or self.layers[k].residual:
             name, round_it = f"d{self.output(k)}", f" + dz{k + 1}" * skipped
-            lines += [f"{name} = {back}{round_it}" + self._hint(k, hint + ", and round it" * skipped)]
+            lines += [
+                f"{name} = {back}{round_it}" + self._hint(k, hint + ", and round it" * skipped)
+            ]
             back, hint = name, f"{name}, back through"
         else:
             back, hint = f"({back})" if factors else back, f"{hint} and"

@@ -103,7 +103,9 @@ class Walk:
             if place >= tape.first and not shares[place]:
                 continue  # a line that the result does not use
             first, *rest = map(symbol, shares[place] or [0])
-            hint = "" if place == formula.result else f"  #? from each line that uses {names[place]}"
+            hint = (
+                "" if place == formula.result else f"  #? from each line that uses {names[place]}"
+            )
             lines.append(f"d{names[place]} = {sum(rest, first).text}{hint}")
             if place >= tape.first:
                 operation, inputs, _ = tape.instructions[place - tape.first]

@@ -18,12 +18,14 @@ from gd.objectives.formula.writing import ATOM, BINDING, SIGNED, SUM
 from gd.optimizers import OPTIMIZERS
 
 # A user's own name must not hide one of the program's.
-TAKEN = {*keyword.kwlist, *dir(builtins), *OPTIMIZERS} | set(
-    "np torch nn F data X Y rows sample unpack forward loss gradient validation_loss own_rule descend "
-    "batches schedule sigmoid softmax leaky_relu gate gelu gelu_slope normalise normalise_backward "
-    "dropout best best_t misses lowest now units last_loss memory check expected group p self "
-    "state model optimizer backtrack orthogonalise matrices turn bends point three_steps first random scheduler copy objective training_loss".split()
-)
+IN_PROGRAMS = """
+    np torch nn F copy data X Y rows sample turn bends random first unpack matrices forward loss
+    gradient objective training_loss validation_loss sigmoid softmax leaky_relu gate gelu gelu_slope
+    normalise normalise_backward dropout descend own_rule backtrack orthogonalise memory batches
+    schedule best best_t misses lowest now units last_loss model optimizer scheduler self group p
+    state check expected point three_steps own_t
+"""
+TAKEN = {*keyword.kwlist, *dir(builtins), *OPTIMIZERS, *IN_PROGRAMS.split()}
 
 
 def own_name(name: str) -> str:

@@ -11,7 +11,7 @@ from gd.optimizers import SGD, Adadelta, Adagrad, Adam, AdamW, Muon, RMSprop
 
 IN_TORCH = SGD, Adagrad, RMSprop, Adadelta, Adam, AdamW  # with the same names and defaults
 
-OWN = '''
+OWN = """
     class {name}(torch.optim.Optimizer):
         def __init__(self, parameters, lr):
             super().__init__(parameters, {{"lr": lr}})
@@ -19,7 +19,7 @@ OWN = '''
         @torch.no_grad()
         def step(self):
             [group] = self.param_groups
-    '''
+    """
 
 
 class TorchOptimizers:

@@ -49,7 +49,7 @@ class UpdateRule:
     @property
     def memory(self) -> list[str]:
         """The same, as a program calls it. A rule that counts its own t leaves the loop's alone."""
-        return ["t_" if name == "t" else own_name(name) for name in self.remembered]
+        return ["own_t" if name == "t" else own_name(name) for name in self.remembered]
 
     @property
     def counts(self) -> bool:

@@ -4,7 +4,7 @@ from typing import Any
 
 import streamlit as st
 
-from gd.experiments import Experiment, Fit, exports
+from gd.experiments import Experiment, Fit, exports, programs
 from gd.experiments.sharing import from_json, to_json, unpacked
 from gd.ui.session.events import Complain
 from gd.ui.widgets import address
@@ -13,7 +13,12 @@ from gd.ui.widgets.lab import Lab, Panel
 
 DOWNLOADS = {
     "experiment.json": ("Experiment", "Every setting, to open here later."),
-    "run.py": ("Python script", "A few lines that repeat this run."),
+    "real_code.zip": (
+        "Real code",
+        "This run as a short NumPy program, in PyTorch, and as a notebook to fill in, with its "
+        "data. None needs GD Lab.",
+    ),
+    "run.py": ("Python script", "A few lines that repeat this run with the gd package."),
     "history.csv": ("History", "The loss at each recorded step, as CSV."),
     "weights.json": ("Weights", "The trained parameters, as JSON."),
     "predictions.csv": ("Predictions", "The answer for every row, as CSV."),
@@ -39,7 +44,11 @@ def share(lab: Panel) -> None:
 def _downloads(lab: Lab[Any], automatic: str) -> None:
     experiment, result = lab.experiment, lab.result
     files: dict[str, Any] = {"experiment.json": lambda: to_json(experiment, automatic)}
+    refusal = ""
     if isinstance(experiment, Experiment):
+        refusal = programs.refusal(result.run) if lab.job.done else ""
+        problem = result.problem if isinstance(result, Fit) else None
+        files["real_code.zip"] = lambda: programs.zipped(programs.files(result.run, problem))
         files["run.py"] = lambda: exports.script(experiment)
         files["history.csv"] = lambda: exports.to_csv(result.history())
         files["weights.json"] = lambda: exports.weights_json(result)
@@ -55,8 +64,10 @@ def _downloads(lab: Lab[Any], automatic: str) -> None:
                 help=help,
                 icon=":material/download:",
                 on_click="ignore",
-                disabled=not lab.job.done,
+                disabled=not lab.job.done or (name == "real_code.zip" and bool(refusal)),
             )
+    if refusal:
+        st.caption(refusal, width=440)
 
 
 def _open(lab: Panel, data: bytes) -> None:
