@@ -162,6 +162,14 @@ class Run:
 
         return loss_chart(self.history())
 
+    def summary(self, result: object = None) -> str:
+        """HTML for a notebook: how it ended, and a picture. `result` is its fit or its race."""
+        from gd.charts.notebook import summary
+
+        return summary(self if result is None else result)
+
+    _repr_html_ = summary
+
     @property
     def verdict(self) -> "Verdict":
         """What happened and why, in one sentence, with the evidence and a fix."""

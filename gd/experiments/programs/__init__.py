@@ -1,27 +1,21 @@
 """Real code: a run as a NumPy program, a PyTorch program and an exercise. None needs gd."""
 
-import io
-import zipfile
-from collections.abc import Mapping
-from os import PathLike
-from pathlib import Path
-from typing import Any
-
 import numpy as np
 
-from gd.arrays import Array
 from gd.experiments.problem import Problem
 from gd.experiments.programs import in_numpy, in_torch, notebook
 from gd.experiments.programs.exercises import trial_point
 from gd.experiments.programs.itinerary import Itinerary
 from gd.experiments.programs.listing import paragraphs, solved
 from gd.experiments.programs.model import Model
+from gd.experiments.programs.saving import npz, write, zipped
 from gd.experiments.programs.surface import Walk
 from gd.experiments.programs.updates import label
-from gd.optimizers import LBFGS, OPTIMIZERS, Newton
-from gd.optimizers.own import StepFunction
+from gd.optimizers import OPTIMIZERS, Newton
 from gd.optimizers.whitened import WhitenedLBFGS
 from gd.training.run import Run
+
+__all__ = ["files", "refusal", "write", "zipped"]
 
 WRITTEN_OUT = {type(entry.optimizer) for entry in OPTIMIZERS.values()} - {Newton} | {WhitenedLBFGS}
 
@@ -36,14 +30,14 @@ def refusal(run: Run) -> str:
                 f"Newton's method ({setting}) cannot be exported: its second derivatives are too "
                 "long to write out. L-BFGS can."
             )
-        if type(optimizer) not in WRITTEN_OUT or isinstance(optimizer, StepFunction):
+        if type(optimizer) not in WRITTEN_OUT:
             return (
                 "An optimizer written in Python (optimizer) cannot be exported. Write it as a "
                 "gd.Rule, which can."
             )
     if trip.to_the_bottom and run.status != "converged":
         return (
-            f"{label(LBFGS())} (optimizer) on so long a table can be exported only once it has "
+            "L-BFGS (optimizer) on so long a table can be exported only once it has "
             "converged. Another optimizer can be at any step."
         )
     return ""
@@ -74,30 +68,4 @@ def files(run: Run, problem: Problem | None = None) -> dict[str, bytes]:
     }
     data = {"data.npz": arrays, "checks.npz": expected}
     made = {name: text.encode() for name, text in texts.items()}
-    return made | {name: _npz(arrays) for name, arrays in data.items() if arrays}
-
-
-def _npz(arrays: Mapping[str, Array]) -> bytes:
-    file, named = io.BytesIO(), dict[str, Any](arrays)
-    np.savez(file, **named)
-    return file.getvalue()
-
-
-def zipped(made: Mapping[str, bytes]) -> bytes:
-    file = io.BytesIO()
-    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        for name, content in made.items():
-            archive.writestr(name, content)
-    return file.getvalue()
-
-
-def write(made: Mapping[str, bytes], folder: str | PathLike[str]) -> list[Path]:
-    """Into `folder`, which is made if need be."""
-    paths = {Path(folder).expanduser() / name: content for name, content in made.items()}
-    try:
-        for path, content in paths.items():
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(content)
-    except OSError as error:
-        raise ValueError(f"Cannot write {str(error.filename)!r}: {error.strerror}.") from error
-    return list(paths)
+    return made | {name: npz(arrays) for name, arrays in data.items() if arrays}

@@ -28,7 +28,7 @@ class Itinerary:
         self.random = (drops and len(objective.blocks) > 2) or (
             isinstance(objective, Terrain) and bool(objective.noise)
         )
-        self.last_step = int(run.loss_steps[-1])  # that of the last loss
+        self.last_step = int(run.recording.loss_steps[-1])  # that of the last loss
         # Patience is written out, and ends the program by itself. Other stop rules give a count.
         lost_patience = plan.patience and best and best.misses >= plan.patience.epochs
         self.steps = plan.steps if lost_patience else self.last_step

@@ -63,8 +63,9 @@ def number(value: Any) -> str:
 
 
 def words(names: Sequence[object], most: int = 8) -> str:
-    """A user's words, for a comment. As literals, they cannot end the line."""
-    return ", ".join([repr(str(name)[:40]) for name in names[:most]] + ["…"] * (len(names) > most))
+    """A user's words, for a comment. As literals they cannot end the line, or mark a key one."""
+    shown = [repr(" ".join(str(name)[:40].split())) for name in names[:most]]
+    return ", ".join(shown + ["…"] * (len(names) > most))
 
 
 def solved(lines: Iterable[str]) -> str:
