@@ -162,7 +162,7 @@ class Run:
 
         return loss_chart(self.history())
 
-    def summary(self, result: object = None) -> str:
+    def summary(self, result: Any = None) -> str:
         """HTML for a notebook: how it ended, and a picture. `result` is its fit or its race."""
         from gd.charts.notebook import summary
 
