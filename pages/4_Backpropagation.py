@@ -1,6 +1,7 @@
 import streamlit as st
 
-from gd.experiments.backprop.experiment import EXAMPLES, BackpropExperiment
+from gd.experiments.backprop import EXAMPLES
+from gd.experiments.backprop.experiment import BackpropExperiment
 from gd.ui.views.backprop import parts
 from gd.ui.widgets.header import header, room_for_header
 from gd.ui.widgets.lab_page import lab_page

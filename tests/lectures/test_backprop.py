@@ -6,7 +6,8 @@ import re
 import numpy as np
 import pytest
 
-from gd.experiments.backprop.experiment import EXAMPLES, BackpropExperiment
+from gd.experiments.backprop import EXAMPLES
+from gd.experiments.backprop.experiment import BackpropExperiment
 from gd.kinds import SettingError
 from gd.ui.server.jobs import Job
 from gd.ui.views.backprop.scene import backprop_scene, checks_table

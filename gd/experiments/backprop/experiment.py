@@ -1,4 +1,4 @@
-"""Backpropagation on one example: the two passes, a check of every gradient, and training."""
+"""Backpropagation on one example or expression: both passes, their check, and descent."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -6,91 +6,156 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from gd.experiments.backprop import worked_models as lecture
-from gd.experiments.backprop.checks import Check, check_gradients, module_at_fault
-from gd.experiments.backprop.passes import GivenGradient, ModuleCall, plant_fault, trace_pass
-from gd.experiments.base import Experiment
-from gd.experiments.presets import Examples
-from gd.experiments.settings import Automatic, Settings, Table, setting
-from gd.kinds import Choice, DoesNotApply, Number, SettingError, Several
-from gd.models.losses import SquaredError
-from gd.models.modules import Sigmoid
+from gd.experiments.backprop.checks import Check, check_gradients, check_graph, module_at_fault
+from gd.experiments.backprop.expression import MOST_NODES, descent, first_graph
+from gd.experiments.backprop.faults import LAST_CODE, plant_fault
+from gd.experiments.backprop.passes import GivenGradient, ModuleCall, trace_pass
+from gd.experiments.backprop.worked_models import MODELS, MOST_LAYERS, MOST_UNITS, Model, own_model
+from gd.experiments.base import RATE, Experiment
+from gd.experiments.settings import FORMULA_TEXT, Automatic, Settings, Table, setting
+from gd.kinds import Choice, DoesNotApply, Flag, Number, Record, SettingError, Several, Text
+from gd.models.losses import CrossEntropy, SquaredError
+from gd.models.modules import ACTIVATIONS
 from gd.models.network import Network
 from gd.models.supervised import Supervised
+from gd.objectives.formula.graph import ComputationGraph
 from gd.objectives.objective import Batch
 from gd.training.plan import Plan
 from gd.training.run import Run
 
-PARTS = {"passes": "1. Forward and backward", "training": "2. Train"}
+PARTS = {
+    "passes": "1. Forward and backward",
+    "training": "2. Train",
+    "graph": "3. Any expression",
+}
 LOSSES = {
     "squared": "Squared error",
     "half": "Half squared error",
+    "softmax": "Softmax with cross-entropy",
     "given": "A gradient from above",
 }
+ACTIVATION = Choice({key: activation.label for key, activation in ACTIVATIONS.items()})
 VALUE = Number(-100, 100)
 MOST_STEPS = 200
-LECTURE_ADAGRAD = {"lr": 0.1, "tuning": (("initial_accumulator_value", 0.1),)}
+WORKED_ADAGRAD = {"lr": 0.1, "tuning": (("initial_accumulator_value", 0.1),)}
 SHARED = Experiment.declared()  # the optimizer's settings are those of the other pages
+ON_A_NETWORK, ON_A_GRAPH = {"part": ["passes", "training"]}, {"part": ["graph"]}
 
 
 @dataclass(frozen=True, kw_only=True)
-class BackpropExperiment(Settings["Backprop"]):
+class BackpropExperiment(Settings["Backprop | WorkedExpression"]):
     page = "Backpropagation"
     usual: ClassVar = {"optimizer": "adagrad"}
 
-    part: str = setting("passes", Choice(PARTS), "Part", "One pass in detail, or several in a row.")
+    part: str = setting(
+        "passes", Choice(PARTS), "Part", "One pass in detail, several in a row, or your own graph."
+    )
+    practice: bool = setting(
+        False,
+        Flag(),
+        "Practice",
+        "Hides the values and gradients, as boxes for you to fill in.",
+        needs={"part": ["passes", "graph"]},
+    )
     model: str = setting(
         "network",
-        Choice({key: model.label for key, model in lecture.MODELS.items()}),
+        Choice({key: model.label for key, model in MODELS.items()} | {"own": "Your own layers"}),
         "Model",
-        "The unit is the simplest case. The network chains the same modules.",
+        "The unit is the simplest case. A network chains the same modules.",
+        needs=ON_A_NETWORK,
+    )
+    sizes: tuple[int, ...] = setting(
+        (2, 2, 1),
+        Several(Number(1, MOST_UNITS, whole=True), MOST_LAYERS + 1),
+        "Layer sizes",
+        "From the inputs to the outputs, with commas.",
+        per=("model",),
+        needs=ON_A_NETWORK | {"model": ["own"]},
+    )
+    activation: str = setting(
+        "sigmoid",
+        ACTIVATION,
+        "Activation",
+        "What follows each hidden layer's sums.",
+        per=("model",),
+        needs=ON_A_NETWORK | {"model": ["network", "own"]},
     )
     output: str | Automatic = setting(
         None,
-        Choice({"linear": "Linear", "sigmoid": "Sigmoid"}),
+        ACTIVATION,
         "Output",
-        "A sigmoid squeezes the last sum to between 0 and 1.",
+        "What follows the last layer's sums. A sigmoid squeezes them to between 0 and 1.",
         per=("model",),
+        needs=ON_A_NETWORK,
     )
     x: tuple[float, ...] | Automatic = setting(
-        None, Several(VALUE, 5), "Inputs x", "One number for each, with commas.", per=("model",)
+        None,
+        Several(VALUE, MOST_UNITS),
+        "Inputs x",
+        "One number for each, with commas.",
+        per=("model",),
+        needs=ON_A_NETWORK,
     )
     weights: tuple[float, ...] | Automatic = setting(
         None,
-        Several(VALUE, 27),
+        Several(VALUE, MOST_LAYERS * MOST_UNITS**2),
         "Weights and biases",
         "W₁[3,2] leads to unit 3 from input 2.",
-        per=("model",),
+        per=("model", "sizes"),
+        needs=ON_A_NETWORK,
     )
     biases: tuple[float, ...] | Automatic = setting(
-        None, Several(VALUE, 7), "Biases", "Layer by layer.", per=("model",)
+        None,
+        Several(VALUE, MOST_LAYERS * MOST_UNITS),
+        "Biases",
+        "Layer by layer.",
+        per=("model", "sizes"),
+        needs=ON_A_NETWORK,
     )
     loss: str = setting(
         "squared",
         Choice(LOSSES),
         "Loss",
-        "The backward pass starts from the loss, or from a gradient that you hand down.",
+        "The backward pass starts from the loss, or from a gradient that you hand down. "
+        "With two outputs or more, there is softmax too.",
+        needs=ON_A_NETWORK,
     )
     target: float = setting(
         1.0,
         VALUE,
         "Target y",
         "The output that would be right.",
-        needs={"loss": ["squared", "half"]},
+        needs=ON_A_NETWORK | {"loss": ["squared", "half"]},
+    )
+    targets: tuple[float, ...] = setting(
+        (),
+        Several(VALUE, MOST_UNITS),
+        "Targets y",
+        "One for each output, with commas. Left empty, they are 1, 0, 0, …",
+        per=("model", "sizes"),
+        needs=ON_A_NETWORK | {"loss": ["squared", "half"], "model": ["own"]},
+    )
+    right_class: int = setting(
+        1,
+        Number(1, MOST_UNITS, whole=True),
+        "Right class",
+        "The output that should get all the probability, counting from 1.",
+        needs=ON_A_NETWORK | {"loss": ["softmax"]},
     )
     above: float = setting(
         0.1,
         VALUE,
         "Gradient from above",
         "How fast the loss rises with the output.",
-        needs={"loss": ["given"]},
+        needs=ON_A_NETWORK | {"loss": ["given"]},
     )
     fault: int = setting(
         0,
-        Number(0, 3, whole=True),
+        Number(0, LAST_CODE, whole=True),
         "Plant a fault",
-        "Makes one sigmoid's derivative wrong on purpose, to see the check catch it.",
+        "Makes one activation's derivative wrong on purpose. The page does not say which.",
         per=("model",),
+        needs=ON_A_NETWORK,
     )
     steps: int = setting(
         5,
@@ -106,15 +171,64 @@ class BackpropExperiment(Settings["Backprop"]):
     schedule: str = setting(*SHARED["schedule"])
     final_share: float = setting(*SHARED["final_share"])
     warmup: int = setting(*SHARED["warmup"])
+    expression: str = setting(
+        "(x + y) * z",
+        FORMULA_TEXT,
+        "Expression",
+        "In any variables, or several lines with named steps, such as h = w x + b. It may use "
+        "+ − * / ^, max, min, exp, ln, sqrt, sin, tanh, sigmoid, relu and more.",
+        needs=ON_A_GRAPH,
+    )
+    at: tuple[tuple[str, float], ...] = setting(
+        (),
+        Several(Record((Text(), Number(-1e9, 1e9))), 2 * MOST_NODES),
+        "Values",
+        "Where the expression is worked out.",
+        needs=ON_A_GRAPH,
+    )
+    held: tuple[str, ...] = setting(
+        (),
+        Several(Text(), 2 * MOST_NODES),
+        "Variables held still",
+        "Descent moves all the others. Hold the data still, and let the weights move.",
+        needs=ON_A_GRAPH,
+    )
+    rate: float = setting(
+        0.1, RATE, "Learning rate", "A variable moves by this times its gradient.", needs=ON_A_GRAPH
+    )
+    descents: int = setting(
+        0,
+        Number(0, MOST_STEPS, whole=True),
+        "Descent steps",
+        "The graph is shown after so many steps.",
+        needs=ON_A_GRAPH,
+    )
 
-    def prepare(self, table: Table = None) -> "Backprop":
-        sizes, x, weights, output = lecture.MODELS[self.model][1:]
+    @property
+    def practises(self) -> bool:
+        return self.practice and self.part != "training"
+
+    @property
+    def shape(self) -> Model:
+        """The model's sizes, with its own inputs, weights and output."""
+        if self.model == "own" and len(self.sizes) < 2:
+            raise SettingError("sizes", "Layer sizes: give the inputs and the outputs, as in 2, 1.")
+        return MODELS.get(self.model) or own_model(self.sizes)
+
+    def prepare(self, table: Table = None) -> "Backprop | WorkedExpression":
+        return self._worked_expression() if self.part == "graph" else self._worked_network()
+
+    def _worked_expression(self) -> "WorkedExpression":
+        start = first_graph(self.expression, dict(self.at))
+        steps = 0 if self.practises else self.descents
+        return WorkedExpression(self, descent(self.expression, start, self.rate, self.held, steps))
+
+    def _worked_network(self) -> "Backprop":
+        sizes, x, weights, output = self.shape[1:]
         counts = {"x": len(x), "weights": len(weights), "biases": sum(sizes[1:])}
         chosen = self.filled(x=x, weights=weights, biases=[0] * counts["biases"], output=output)
         for key, count in counts.items():
-            if (given := len(getattr(chosen, key))) != count:
-                label = self.declared()[key].label
-                raise SettingError(key, f"{label}: this model needs {count} values, not {given}.")
+            chosen._require(key, count)
 
         model = chosen._build_model()
         is_weight = model.network.is_weight
@@ -128,27 +242,44 @@ class BackpropExperiment(Settings["Backprop"]):
         run = Run(Plan(model, theta, optimizer, self.steps, schedule)).finish()
         return Backprop(chosen, model, trace_pass(model, theta), run)
 
+    def _require(self, key: str, count: int) -> None:
+        if (given := len(getattr(self, key))) != count:
+            label = self.declared()[key].label
+            raise DoesNotApply(key, f"{label}: this model needs {count} values, not {given}.")
+
     def _build_model(self) -> Supervised:
-        output = Sigmoid() if self.output == "sigmoid" else None
-        network = Network(lecture.MODELS[self.model].sizes, Sigmoid(), output)
-        if self.fault > sum(layer.activation is not None for layer in network.layers):
-            raise DoesNotApply("fault", f"This model has no sigmoid {self.fault} to make wrong.")
-        if self.fault:
-            plant_fault(network, self.fault - 1)
+        output = None if self.output == "linear" else ACTIVATIONS[self.output]
+        network = Network(self.shape.sizes, ACTIVATIONS[self.activation], output)
+        if self.fault and not self.practises:
+            plant_fault(network, self.fault)
         criteria = {
             "squared": SquaredError(1.0),
             "half": SquaredError(0.5),
+            "softmax": CrossEntropy(),
             "given": GivenGradient(self.above),
         }
-        row = Batch(np.array([self.x]), np.array([[self.target]]))
+        row = Batch(np.array([self.x]), np.array([self._wanted(network.sizes[-1])], float))
         return Supervised(network, criteria[self.loss], row)
 
+    def _wanted(self, outputs: int) -> tuple[float, ...]:
+        """The target for each output."""
+        if self.loss == "softmax" and outputs == 1:
+            raise DoesNotApply("loss", "Softmax needs two outputs or more: choose your own layers.")
+        if self.loss == "softmax" and self.right_class > outputs:
+            raise DoesNotApply("right_class", f"Right class: there are only {outputs} outputs.")
+        if outputs == 1:
+            return (self.target,)
+        if self.targets and self.loss in ("squared", "half"):
+            self._require("targets", outputs)
+            return self.targets
+        return tuple(np.eye(outputs)[self.right_class - 1 if self.loss == "softmax" else 0])
+
     def _training(self) -> Experiment[Any]:
-        """The optimizer's settings. Where none are chosen, they are the lecture's."""
+        """The optimizer's settings. Where none are chosen, they are the worked example's."""
         values = {key: value for key, value in vars(self).items() if key in SHARED}
         values["optimizer"] = self.optimizer or self.usual["optimizer"]
         if values["optimizer"] == "adagrad":
-            values |= {key: values[key] or value for key, value in LECTURE_ADAGRAD.items()}
+            values |= {key: values[key] or value for key, value in WORKED_ADAGRAD.items()}
         return Experiment(**values)
 
 
@@ -165,7 +296,8 @@ class Backprop:
 
     @property
     def output(self) -> float:
-        return self.stages[-1].input.value.item()
+        """The first, if there are several."""
+        return self.stages[-1].input.value.item(0)
 
     @cached_property
     def checks(self) -> list[Check]:
@@ -182,17 +314,19 @@ class Backprop:
         return module_at_fault(self.checks)
 
 
-_FORWARD = {"weights": lecture.NETWORK_FORWARD}
+@dataclass(eq=False)
+class WorkedExpression:
+    experiment: BackpropExperiment
+    path: list[ComputationGraph]  # at the start, and after each step of descent
 
-EXAMPLES: Examples = {
-    "The lecture's logistic unit, with half the squared error": {"model": "unit", "loss": "half"},
-    "The lecture's backward pass through the unit": {
-        "model": "unit",
-        "weights": lecture.UNIT_BACKWARD,
-        "loss": "given",
-    },
-    "The lecture's 5-3-3-1 network": _FORWARD,
-    "The same with a sigmoid output": _FORWARD | {"output": "sigmoid"},
-    "The lecture's five Adagrad steps": {"part": "training"},
-    "The check catches a wrong derivative": {"fault": 2},
-}
+    @property
+    def runs(self) -> dict[str, Run]:
+        return {}
+
+    @property
+    def graph(self) -> ComputationGraph:
+        return self.path[-1]
+
+    @cached_property
+    def checks(self) -> list[Check]:
+        return check_graph(self.graph)

@@ -8,8 +8,7 @@ import numpy as np
 from gd.arrays import Array
 from gd.models.backpropagation import backward, forward
 from gd.models.losses import Loss
-from gd.models.modules import Activation, Context, Linear, Sigmoid
-from gd.models.network import Network
+from gd.models.modules import Activation, Context, Linear
 from gd.models.supervised import Supervised
 
 LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
@@ -27,17 +26,6 @@ class GivenGradient(Loss):
 
     def gradient(self, outputs: Array, y: Array) -> Array:
         return np.full_like(outputs, self.above)
-
-
-class FaultySigmoid(Sigmoid):
-    """Wrong on purpose, for a gradient check to find: its slope lacks the factor 1 − y."""
-
-    def slope(self, x: Array, y: Array) -> Array:
-        return y
-
-
-def plant_fault(network: Network, depth: int) -> None:
-    network.modules[network.layers[depth].before_activation] = FaultySigmoid()
 
 
 class Quantity(NamedTuple):
@@ -84,6 +72,7 @@ def trace_pass(model: Supervised, theta: Array) -> list[ModuleCall]:
         number = str(depth) if len(network.layers) > 1 else ""
         mark = number.translate(LOWERED)
         name, symbol = ("Linear", "h") if isinstance(module, Linear) else (module.label, "z")
+        name = "Identity" if (name, symbol) == ("Linear", "z") else name
         named = zip(module.shapes, parameters[i], strict=True)
         own = tuple(Quantity(key + mark, value, next(for_own)) for key, value in named)
         output = Quantity(symbol + mark, values[i + 1], for_values[i + 1])

@@ -1,6 +1,11 @@
-"""The lecture's two models, with the inputs and weights that it prints. Rows are outputs."""
+"""The models, with their inputs and weights. The rows of a weight matrix are its outputs."""
 
+from itertools import pairwise
 from typing import NamedTuple
+
+import numpy as np
+
+MOST_LAYERS, MOST_UNITS = 4, 5  # every number must fit in the picture
 
 # fmt: off
 UNIT_FORWARD = (-0.07982747, 0.09403337, 0.06975283)
@@ -41,3 +46,11 @@ MODELS = {
         "The 5-3-3-1 network", (5, 3, 3, 1), (-5.5, 2, -0.5, 2, 4), NETWORK_TRAINING, "linear"
     ),
 }
+
+
+def own_model(sizes: tuple[int, ...]) -> Model:
+    """Its weights are tenths, which are easy to follow, and always the same."""
+    count = sum(inputs * outputs for inputs, outputs in pairwise(sizes))
+    tenths = np.random.default_rng(1).choice([*range(-6, 0), *range(1, 10)], count)
+    x = (1, 2, -1, 0.5, -2)[: sizes[0]]
+    return Model("Your own layers", sizes, x, tuple(tenths / 10), "linear")

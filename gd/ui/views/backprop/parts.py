@@ -5,7 +5,8 @@ from typing import Any
 import streamlit as st
 
 from gd.charts.curves import curves_figure
-from gd.experiments.backprop.experiment import EXAMPLES, MOST_STEPS, Backprop, BackpropExperiment
+from gd.experiments.backprop import EXAMPLES
+from gd.experiments.backprop.experiment import MOST_STEPS, Backprop, BackpropExperiment
 from gd.models.modules import Sigmoid
 from gd.ui.views.backprop import scene as scenes
 from gd.ui.widgets import show
