@@ -1,18 +1,27 @@
+from collections.abc import Callable
+from typing import Any
+
 import streamlit as st
 
-from gd.experiments.backprop import EXAMPLES
-from gd.experiments.backprop.experiment import BackpropExperiment
-from gd.ui.views.backprop import parts
+from gd.experiments.backprop import EXAMPLES, BackpropExperiment
+from gd.ui.views.backprop.controls import network_controls
+from gd.ui.views.backprop.expression import expression_controls, graph_part
+from gd.ui.views.backprop.network import passes_part, training_part
+from gd.ui.views.backprop.practice import practice_part
+from gd.ui.widgets.controls import control
 from gd.ui.widgets.header import header, room_for_header
 from gd.ui.widgets.lab_page import lab_page
-from gd.ui.widgets.parts import part_picker
 
-PARTS = {"passes": parts.passes_part, "training": parts.training_part}
+PARTS: dict[str, Callable[[Any], None]] = {
+    "passes": passes_part,
+    "training": training_part,
+    "graph": graph_part,
+}
 
 with lab_page(BackpropExperiment) as lab:
     with st.sidebar:
-        parts.controls(lab)
+        control(lab, "practice")
+        (expression_controls if lab.value("part") == "graph" else network_controls)(lab)
     with room_for_header():
-        header(lab, EXAMPLES)
-    part_picker(lab)
-    PARTS[lab.experiment.part](lab)
+        header(lab, EXAMPLES, with_parts=True)
+    (practice_part if lab.experiment.practises else PARTS[lab.experiment.part])(lab)

@@ -1,117 +1,135 @@
-"""A network as a row of modules with its values and gradients, and a panel for the arithmetic."""
+"""A network as a chain of modules, with its values, gradients and weights."""
 
-import textwrap
 from collections.abc import Sequence
-from typing import Any
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
-from gd.arrays import Array
-from gd.charts.figure import BLUE, GREY, INK, RED, Axis, Figure, Layer, figure
-from gd.charts.layer import NOTE
-from gd.experiments.backprop.passes import ModuleCall
+from gd.charts.flow import BLANK_LINE, BLANK_WIDTH, LINE, Drawing, Line, brief, height_of, width_of
+from gd.experiments.backprop.passes import ModuleCall, Quantity, softmax_of
+from gd.models.modules import Activation
 
-HEIGHT = 400
-UNIT = Axis(None, 0, 1)
-MIDDLE, ROW_GAP, CELL_HEIGHT = 0.41, 0.16, 0.115
-PANEL_LINES, PANEL_LETTERS = 17, 46
+CELL, WEIGHT = 56, 40  # their widths
 
 
-def _text(widths_across: float, **style: Any) -> dict[str, Any]:
-    """Text that grows and shrinks with the chart, so that it fits a phone and a projector."""
-    return {"fontSize": 20, "lettersAcross": float(widths_across), "color": INK} | style
+class Column(NamedTuple):
+    quantity: Quantity
+    module: str = ""  # the one that gives it
+    parameters: tuple[Quantity, ...] = ()
+    one_to_one: bool = False
+    has_gradient: bool = True
 
 
-def _boxes(x: Any, y: Any, width: float, height: float) -> dict[str, Any]:
-    return {"x": x - width / 2, "x2": x + width / 2, "y": y - height / 2, "y2": y + height / 2}
+def columns_of(stages: Sequence[ModuleCall]) -> list[Column]:
+    columns = [Column(stages[0].input)]
+    for stage in stages:
+        if chances := softmax_of(stage):
+            columns.append(Column(chances, "Softmax", has_gradient=False))
+        alone = isinstance(stage.module, Activation)
+        columns.append(Column(stage.output, stage.name, stage.parameters, alone))
+    return columns
 
 
-def modules_figure(
-    stages: Sequence[ModuleCall], values: Array, gradients: Array, at_work: Array
-) -> Figure:
-    """`values` and `gradients` are text (frames, cells); `at_work` is a colour (frames, stages).
-
-    The cells run column by column from the inputs to the loss. An empty colour is a module at rest.
-    """
-    quantities = [stages[0].input, *(stage.output for stage in stages)]
-    counts = [len(quantity.value) for quantity in quantities]
-    gap = 1 / (len(quantities) - 0.3)
-    width = 0.7 * gap
-    columns = gap * (0.35 + np.arange(len(quantities)))
-    rows = [MIDDLE + ROW_GAP * ((count - 1) / 2 - np.arange(count)) for count in counts]
-    x, y = np.repeat(columns, counts), np.concatenate(rows)
-
-    wires = [
-        (position, source, to)
-        for position, stage in enumerate(stages)
-        for to, source in np.ndindex(counts[position + 1], counts[position])
-        if stage.parameters or to == source
-    ]
-    owner = np.array([position for position, _, _ in wires])
-    colours = np.where(at_work == "", GREY, at_work)
-    edges = {
-        "x": columns[owner] + width / 2,
-        "y": [rows[position][source] for position, source, _ in wires],
-        "x2": columns[owner + 1] - width / 2,
-        "y2": [rows[position + 1][to] for position, _, to in wires],
-        "stroke": colours[:, owner],
-    }
-    edges["strokeWidth"] = np.where(at_work == "", 0.7, 1.8)[:, owner]
-    cells = _boxes(x, y, width, CELL_HEIGHT)
-    cells["note"] = [name for quantity in quantities for name in quantity.entries()]
-    between = columns[:-1] + gap / 2
-    modules = _boxes(between, 0.945, 0.92 * gap, 0.09) | {"stroke": colours, "fill": colours}
-    modules["fillOpacity"] = np.where(at_work == "", 0.08, 0.3)
-    rounded = {"cornerRadius": 5, "clip": False}
-    text = _text(3.7 / width, fontWeight=600)
-    names = [quantity.name for quantity in quantities]
-    tops = [row[0] + 0.095 for row in rows]
-    layers = [
-        Layer("rule", edges),
-        Layer("rect", modules, rounded),
-        Layer(
-            "text", {"x": between, "y": 0.945, "text": [s.name for s in stages]}, _text(5.1 / gap)
-        ),
-        Layer("text", {"x": columns, "y": tops, "text": names}, text),
-        Layer(
-            "rect",
-            cells,
-            rounded | {"fill": "#8881", "stroke": GREY, "tooltip": NOTE},
-        ),
-        Layer("text", {"x": x, "y": y + CELL_HEIGHT / 4.5, "text": values}, text | {"color": BLUE}),
-        Layer(
-            "text", {"x": x, "y": y - CELL_HEIGHT / 4.5, "text": gradients}, text | {"color": RED}
-        ),
-    ]
-    legend = {"Value": BLUE, "Gradient": RED}
-    description = "The modules, with each value and its gradient"
-    return figure(description, UNIT, UNIT, layers, legend, height=HEIGHT)
+def headings(stages: Sequence[ModuleCall]) -> dict[str, str]:
+    columns = columns_of(stages)
+    names = {f"name {column.quantity.name}": column.quantity.name for column in columns}
+    return names | {column.module: column.module for column in columns[1:]}
 
 
-def panel_figure(
-    titles: Sequence[str],
-    colours: Sequence[str],
-    symbols: Sequence[Sequence[str]],
-    numbers: Sequence[Sequence[str]],
-) -> Figure:
-    """One page of text for each frame. As a chart, it follows the clock without the server."""
-    workings = [[piece for line in lines for piece in _wrapped(line)] for lines in numbers]
-    count = max(PANEL_LINES, 3 + max(map(len, workings)))  # two of symbols, and a divider
-    pages = np.full((len(titles), count), "", object)
-    for page, rule, lines in zip(pages, symbols, workings, strict=True):
-        page[: len(rule)], page[3 : 3 + len(lines)] = rule, lines
-    y = np.linspace(0.85, 0.02, count)
-    text = _text(0.47 * PANEL_LETTERS, align="left")
-    heading = {"text": np.array(titles)[:, None], "color": np.array(colours)[:, None]}
-    layers = [
-        Layer("text", {"x": 0.0, "y": 0.945} | heading, text | {"fontWeight": "bold"}),
-        Layer("text", {"x": 0.0, "y": y, "text": pages}, text),
-        Layer("rule", {"x": 0.0, "x2": 1.0, "y": y[2]}, {"color": GREY, "opacity": 0.4}),
-    ]
-    return figure("This step in symbols and in numbers", UNIT, UNIT, layers, height=HEIGHT)
+def numbers(stages: Sequence[ModuleCall]) -> dict[str, str]:
+    """Every value and gradient, by its entry's name: h₁[2], and ∂h₁[2]."""
+    texts = {}
+    for column in columns_of(stages):
+        spellings = brief, partial(brief, room=6), lambda bias: f"b {brief(bias, 6)}"
+        for quantity, spell in zip((column.quantity, *column.parameters), spellings, strict=False):
+            for i, name in enumerate(quantity.entries()):
+                texts[name] = spell(quantity.value.flat[i])
+                texts[f"∂{name}"] = brief(quantity.gradient.flat[i])
+    return texts
 
 
-def _wrapped(line: str) -> list[str]:
-    """A break never parts = or + from the term that follows it."""
-    glued = line.replace("= ", "=\u00a0").replace("+ ", "+\u00a0")
-    return textwrap.wrap(glued, PANEL_LETTERS, subsequent_indent="     ")
+def module_drawings(stages: Sequence[ModuleCall], blanks: bool, biases: bool) -> list[Drawing]:
+    """With `blanks` there is room to type. Without, a weight and its gradient share a place."""
+    columns = columns_of(stages)
+    ways = (False, 92), (False, 0), (True, 0)
+    return [_Layout(columns, Drawing(down), pitch, blanks, biases).draw() for down, pitch in ways]
+
+
+class _Layout:
+    def __init__(
+        self, columns: list[Column], drawing: Drawing, pitch: float, blanks: bool, biases: bool
+    ) -> None:
+        self.columns, self.drawing, self.blanks, self.biases = columns, drawing, blanks, biases
+        self.line = BLANK_LINE if blanks else LINE
+        self.width = BLANK_WIDTH + 10 if blanks else CELL
+        self.label = (BLANK_WIDTH + 2, 15 + BLANK_LINE) if blanks else (WEIGHT, 15)
+        self.least_pitch = pitch
+
+    def _rows(self, column: Column, row: int) -> list[list[Line]]:
+        name = column.quantity.entry(row)
+        lines = [Line(name, "value", self.line), Line(f"∂{name}", "gradient", self.line)]
+        if column.parameters and self.biases:
+            lines.insert(0, Line(column.parameters[1].entry(row), "given", 15))
+        return [[line] for line in (lines if column.has_gradient else lines[:1])]
+
+    def _size(self, column: Column) -> tuple[float, float]:
+        return self.drawing.turned((self.width, height_of(self._rows(column, 0), "cell")))
+
+    def _pitch(self) -> float:
+        """From one unit to the next: room for a cell, and for the weights that leave it."""
+        fan = max(len(column.quantity.value) for column in self.columns if column.parameters)
+        cell = max(self._size(column)[1] for column in self.columns) + 8
+        if self.drawing.down:
+            return cell + 14 * self.blanks
+        return max(cell, fan * (self.label[1] + 2) + 6, self.least_pitch)
+
+    def draw(self) -> Drawing:
+        pitch, end, sources = self._pitch(), 0.0, np.zeros(0)
+        top = -pitch * max(len(column.quantity.value) for column in self.columns) / 2 - 34
+        for column in self.columns:
+            count, (depth, breadth) = len(column.quantity.value), self._size(column)
+            rows = pitch * (np.arange(count) - (count - 1) / 2)
+            start = self._connect(column, end, sources, rows, pitch) if column.module else 0.0
+            middle, edge = start + depth / 2, rows[-1] + breadth / 2
+            for row, across in enumerate(rows):
+                key, lines = column.quantity.entry(row), self._rows(column, row)
+                self.drawing.box(key, (middle, across), self.width, lines, "cell")
+            name = f"name {column.quantity.name}"
+            beside = edge + 12 if self.drawing.down else -edge - 11
+            self.drawing.box(name, (middle, beside), 18, [[Line(name, "name")]], "label")
+            if column.module:
+                width = width_of([column.module]) + 8
+                at = (middle, -edge - width / 2 - 6) if self.drawing.down else ((end + start) / 2, top)
+                self.drawing.box(column.module, at, width, [[Line(column.module, "name")]], "module")
+            end, sources = start + depth, rows
+        return self.drawing
+
+    def _connect(
+        self, column: Column, end: float, sources: np.ndarray, rows: np.ndarray, pitch: float
+    ) -> float:
+        """Draw the wires that lead to a column. Returns where it starts."""
+        down, (width, height) = self.drawing.down, self.label
+        if not column.parameters:
+            start = end + (30 if len(sources) > 1 and not column.one_to_one else 12 if down else 16)
+            for to, source in np.ndindex(len(rows), len(sources)):
+                if to == source or not column.one_to_one:
+                    self.drawing.wire(column.module, [(end, sources[source]), (start, rows[to])])
+            return start
+        # Each weight stands on a stretch of its own wire. Down the page they are staggered.
+        run = len(rows) * height if down else width
+        step = pitch / len(rows) if down else min((pitch - 6) / len(rows), height + 12)
+        fanned = end + 8 + 2 * len(rows)
+        start = fanned + run + (4 if down else 6) * (len(sources) + len(rows))
+        for to, source in np.ndindex(len(rows), len(sources)):
+            own = sources[source] + step * (to - (len(rows) - 1) / 2)
+            way = [(end, sources[source]), (fanned, own), (fanned + run, own), (start, rows[to])]
+            self.drawing.wire(column.module, way)
+            at = fanned + (height * (to + 0.5) if down else run / 2), own
+            name = column.parameters[0].entry(to, source)
+            weight = Line(name, "given", 15)
+            gradient = Line(f"∂{name}", "gradient", BLANK_LINE if self.blanks else 15)
+            self.drawing.box(name, at, width, [[weight], [gradient]][: 1 + self.blanks], "label")
+            if not self.blanks:
+                self.drawing.spots.append(self.drawing.spots[-1]._replace(key=gradient.key, look="gradient"))
+        return start

@@ -7,7 +7,7 @@ import numpy as np
 
 from gd.arrays import Array
 from gd.models.backpropagation import backward, forward
-from gd.models.losses import Loss
+from gd.models.losses import CrossEntropy, Loss, softmax
 from gd.models.modules import Activation, Context, Linear
 from gd.models.supervised import Supervised
 
@@ -53,6 +53,14 @@ class ModuleCall(NamedTuple):
     input: Quantity
     output: Quantity
     parameters: tuple[Quantity, ...] = ()
+
+
+@np.errstate(all="ignore")
+def softmax_of(stage: ModuleCall) -> Quantity | None:
+    """The probabilities inside a cross-entropy. The gradient skips them: it is simply p − y."""
+    if not isinstance(stage.module, CrossEntropy):
+        return None
+    return Quantity("p", softmax(stage.input.value), np.full_like(stage.input.value, np.nan))
 
 
 @np.errstate(all="ignore")  # the weights may come from a run that blew up
