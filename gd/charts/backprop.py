@@ -1,7 +1,6 @@
 """A network as a chain of modules, with its values, gradients and weights."""
 
 from collections.abc import Sequence
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +9,7 @@ from gd.charts.flow import BLANK_LINE, BLANK_WIDTH, LINE, Drawing, Line, brief, 
 from gd.experiments.backprop.passes import ModuleCall, Quantity, softmax_of
 from gd.models.modules import Activation
 
-CELL, WEIGHT = 56, 40  # their widths
+CELL, WEIGHT = 54, 48  # their widths
 
 
 class Column(NamedTuple):
@@ -41,10 +40,10 @@ def numbers(stages: Sequence[ModuleCall]) -> dict[str, str]:
     """Every value and gradient, by its entry's name: h₁[2], and ∂h₁[2]."""
     texts = {}
     for column in columns_of(stages):
-        spellings = brief, partial(brief, room=6), lambda bias: f"b {brief(bias, 6)}"
-        for quantity, spell in zip((column.quantity, *column.parameters), spellings, strict=False):
+        for quantity in column.quantity, *column.parameters:
+            mark, room = "b=" * (quantity.name[0] == "b"), 7 if quantity is column.quantity else 6
             for i, name in enumerate(quantity.entries()):
-                texts[name] = spell(quantity.value.flat[i])
+                texts[name] = mark + brief(quantity.value.flat[i], room)
                 texts[f"∂{name}"] = brief(quantity.gradient.flat[i])
     return texts
 
@@ -63,7 +62,7 @@ class _Layout:
         self.columns, self.drawing, self.blanks, self.biases = columns, drawing, blanks, biases
         self.line = BLANK_LINE if blanks else LINE
         self.width = BLANK_WIDTH + 10 if blanks else CELL
-        self.label = (BLANK_WIDTH + 2, 15 + BLANK_LINE) if blanks else (WEIGHT, 15)
+        self.label = (BLANK_WIDTH + 2, 15 + BLANK_LINE) if blanks else (WEIGHT, 16)
         self.least_pitch = pitch
 
     def _rows(self, column: Column, row: int) -> list[list[Line]]:
@@ -100,8 +99,14 @@ class _Layout:
             self.drawing.box(name, (middle, beside), 18, [[Line(name, "name")]], "label")
             if column.module:
                 width = width_of([column.module]) + 8
-                at = (middle, -edge - width / 2 - 6) if self.drawing.down else ((end + start) / 2, top)
-                self.drawing.box(column.module, at, width, [[Line(column.module, "name")]], "module")
+                at = (
+                    (middle, -edge - width / 2 - 6)
+                    if self.drawing.down
+                    else ((end + start) / 2, top)
+                )
+                self.drawing.box(
+                    column.module, at, width, [[Line(column.module, "name")]], "module"
+                )
             end, sources = start + depth, rows
         return self.drawing
 
@@ -111,7 +116,7 @@ class _Layout:
         """Draw the wires that lead to a column. Returns where it starts."""
         down, (width, height) = self.drawing.down, self.label
         if not column.parameters:
-            start = end + (30 if len(sources) > 1 and not column.one_to_one else 12 if down else 16)
+            start = end + (30 if len(sources) > 1 and not column.one_to_one else 12)
             for to, source in np.ndindex(len(rows), len(sources)):
                 if to == source or not column.one_to_one:
                     self.drawing.wire(column.module, [(end, sources[source]), (start, rows[to])])
@@ -119,7 +124,7 @@ class _Layout:
         # Each weight stands on a stretch of its own wire. Down the page they are staggered.
         run = len(rows) * height if down else width
         step = pitch / len(rows) if down else min((pitch - 6) / len(rows), height + 12)
-        fanned = end + 8 + 2 * len(rows)
+        fanned = end + 3 + 3 * len(rows)
         start = fanned + run + (4 if down else 6) * (len(sources) + len(rows))
         for to, source in np.ndindex(len(rows), len(sources)):
             own = sources[source] + step * (to - (len(rows) - 1) / 2)
@@ -129,7 +134,9 @@ class _Layout:
             name = column.parameters[0].entry(to, source)
             weight = Line(name, "given", 15)
             gradient = Line(f"∂{name}", "gradient", BLANK_LINE if self.blanks else 15)
-            self.drawing.box(name, at, width, [[weight], [gradient]][: 1 + self.blanks], "label")
+            self.drawing.box(name, at, width, [[weight], [gradient]][: 1 + self.blanks], "tag")
             if not self.blanks:
-                self.drawing.spots.append(self.drawing.spots[-1]._replace(key=gradient.key, look="gradient"))
+                self.drawing.spots.append(
+                    self.drawing.spots[-1]._replace(key=gradient.key, look="gradient")
+                )
         return start

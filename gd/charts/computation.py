@@ -1,6 +1,7 @@
 """An expression's graph: a box for each node, and on each edge the gradient that it passes back."""
 
 import re
+from collections.abc import Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -22,7 +23,7 @@ from gd.objectives.formula.graph import ComputationGraph, Node
 SPELLINGS = {"+": "{} + {}", "-": "{} − {}", "*": "{} × {}", "/": "{} / {}", "^": "{} ^ {}"}
 SPELLINGS |= {"square": "{}²", "negate": "−{}", "sigmoid": "σ({})", "abs": "|{}|"}
 LONGEST_NAME = 14
-BETWEEN_RANKS, BETWEEN_ITEMS = 15, 12
+BETWEEN_ITEMS = 12
 
 
 class Item(NamedTuple):
@@ -30,7 +31,7 @@ class Item(NamedTuple):
 
     key: str = ""
     width: float = 0
-    rows: list[list[Line]] = []
+    rows: Sequence[list[Line]] = ()
     look: str = "label"
 
 
@@ -56,7 +57,7 @@ def headings(graph: ComputationGraph) -> dict[str, str]:
 
 def numbers(graph: ComputationGraph) -> dict[str, str]:
     """Every value, gradient, local derivative and share, by its key."""
-    texts = {}
+    texts: dict[str, str] = {}
     for node in graph.nodes:
         if node.gradient is not None:
             texts |= {node.name: brief(node.value), f"∂{node.name}": brief(node.gradient)}
@@ -104,10 +105,19 @@ def _stacked(pair: list[Line], width: float, flat: bool) -> tuple[float, list[li
 def _drawing(drawing: Drawing, layering: Layering, items: list[Item]) -> Drawing:
     sizes = [drawing.turned((item.width, height_of(item.rows, item.look))) for item in items]
     depths = [max(sizes[item][0] for item in rank) for rank in layering.ranks]
-    ends = accumulate(depth + BETWEEN_RANKS for depth in depths)
-    middles = [end - depth / 2 for end, depth in zip(ends, depths, strict=True)]
     spread = 1 if drawing.down else 2  # there is more room to spare above and below
     across = layering.across([size + BETWEEN_ITEMS * spread for _, size in sizes])
+    # The further that edges swerve on their way into a rank, the more room they need before it.
+    swerves = [
+        max(
+            (abs(across[item] - across[j]) for item in rank for j in layering.before[item]),
+            default=0,
+        )
+        for rank in layering.ranks
+    ]
+    gaps = [min((6 if i % 2 else 12) + swerve * spread / 7, 40) for i, swerve in enumerate(swerves)]
+    ends = accumulate(depth + gap for depth, gap in zip(depths, gaps, strict=True))
+    middles = [end - depth / 2 for end, depth in zip(ends, depths, strict=True)]
 
     def port(node: int, stop: int, stops: list[int]) -> float:
         """Edges meet a node side by side, in the order in which they come."""
@@ -120,9 +130,7 @@ def _drawing(drawing: Drawing, layering: Layering, items: list[Item]) -> Drawing
         arrives = port(target, stops[-1], layering.before[target])
         points = [(middles[first] + d / 2, leaves) for d in (sizes[source][0], depths[first])]
         for rank, stop in enumerate(stops, first + 1):
-            # A rank of labels has no depth when they are hidden, and the bend is then one.
-            sides = (-0.5, 0.5) if depths[rank] or len(stops) > 1 else ()
-            points += [(middles[rank] + side * depths[rank], across[stop]) for side in sides]
+            points += [(middles[rank] + d / 2, across[stop]) for d in (-depths[rank], depths[rank])]
         points += [(middles[last] - d / 2, arrives) for d in (depths[last] + 8, sizes[target][0])]
         drawing.wire(f"edge {i}", points, smooth=True)
     for i, item in enumerate(items):

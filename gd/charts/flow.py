@@ -23,7 +23,7 @@ class Box(NamedTuple):
     y: float
     width: float
     height: float
-    look: str  # "cell", "leaf", "module" or "label"
+    look: str  # "cell", "leaf", "module", "tag" on a wire, or "label"
 
 
 class Spot(NamedTuple):
@@ -82,7 +82,9 @@ class Drawing:
         path = f"M{at(points[0])}"
         for (a, b), (c, d) in pairwise(points):
             bends = smooth and abs(d - b) > 0.5
-            path += f"C{at(((a + c) / 2, b), ((a + c) / 2, d), (c, d))}" if bends else f"L{at((c, d))}"
+            path += (
+                f"C{at(((a + c) / 2, b), ((a + c) / 2, d), (c, d))}" if bends else f"L{at((c, d))}"
+            )
         along, across = points[-1]
         arrow = f"M{at((along - 5, across - 3.5), (along, across), (along - 5, across + 3.5))}"
         self.wires.append((key, path + arrow * smooth))
@@ -110,7 +112,7 @@ class Flow(NamedTuple):
 
 
 def height_of(rows: Sequence[Sequence[Line]], look: str) -> float:
-    return sum(row[0].height for row in rows) + (0 if look == "label" else 6)
+    return sum(row[0].height for row in rows) + (0 if look in ("tag", "label") else 6)
 
 
 def width_of(texts: Iterable[str]) -> float:
@@ -125,9 +127,13 @@ def width_of(texts: Iterable[str]) -> float:
 def short(value: float, form: str = ".4g") -> str:
     if not math.isfinite(value):
         return "none" if math.isnan(value) else "∞" if value > 0 else "−∞"
-    return format(value + 0.0, form).replace("e-0", "e-").replace("e+0", "e").replace(
-        "e+", "e"
-    ).replace("-", "−")
+    return (
+        format(value + 0.0, form)
+        .replace("e-0", "e-")
+        .replace("e+0", "e")
+        .replace("e+", "e")
+        .replace("-", "−")
+    )
 
 
 def brief(value: float, room: int = 7) -> str:
@@ -136,6 +142,6 @@ def brief(value: float, room: int = 7) -> str:
     >>> print(*map(brief, [1234.0, -0.012345, -0.00012345, 2.5e-20]))
     1234 −0.0123 −1.2e−4 2.5e−20
     """
-    forms = (".0f",) * (1000 <= abs(value) < 1e6) + (".3g", ".2g", ".1e", ".0e")
+    forms = (".0f",) * bool(1000 <= abs(value) < 1e6) + (".3g", ".2g", ".1e", ".0e")
     spellings = [short(value, form) for form in forms]
     return next((text for text in spellings if len(text) <= room), spellings[-1])

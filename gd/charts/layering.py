@@ -91,6 +91,10 @@ class Layering:
                 wanted = [sum(place[j] for j in others) / len(others) for others in near]
                 for item, middle in zip(rank, _apart(wanted, [room[i] for i in rank]), strict=True):
                     place[item] = middle
+        for rank in self.ranks[1::2]:  # an edge runs straight to its label, and bends once
+            wanted = [place[self.before[stop][0]] for stop in rank]
+            for stop, middle in zip(rank, _apart(wanted, [room[i] for i in rank]), strict=True):
+                place[stop] = middle
         return place
 
 

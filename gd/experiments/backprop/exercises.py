@@ -61,7 +61,9 @@ def _node_gradient(graph: ComputationGraph, place: int, known: Numbers) -> float
         node, which = graph.nodes[target], rules.edges_into(graph, target).index(edge)
         slope = OPERATIONS[node.operation].slopes[which]
         if above := known[f"∂{node.name}"]:
-            gradient += above * slope(*_arguments(graph, target, known), np.float64(known[node.name]))
+            gradient += above * slope(
+                *_arguments(graph, target, known), np.float64(known[node.name])
+            )
     return gradient
 
 
@@ -134,7 +136,9 @@ def _activation(stage: ModuleCall, module: Activation) -> Iterator[Question]:
             slope = module.slope(np.array([known[h]], float), np.array([known[z]], float))
             return known[f"∂{z}"] * slope.item()
 
-        yield Question(z, value, _hint("Apply the activation.", symbol(z), formula.format(symbol(h))))
+        yield Question(
+            z, value, _hint("Apply the activation.", symbol(z), formula.format(symbol(h)))
+        )
         slope = factor(rules.slope_latex(rule.slopes[0], [symbol(h)], symbol(z)))
         hint = _hint(rule.words, symbol(f"∂{h}"), rf"{slope} \cdot {symbol(f'∂{z}')}")
         yield Question(f"∂{h}", gradient, hint)
@@ -157,7 +161,9 @@ def _loss(stage: ModuleCall, loss: Loss, result: Backprop) -> Iterator[Question]
             return loss.gradient(_column(z, known), y).item(i)
 
         slope = rules.filled_in(derivative, **letters[i])
-        yield Question(f"∂{name}", gradient, _hint("The loss's own slope.", symbol(f"∂{name}"), slope))
+        yield Question(
+            f"∂{name}", gradient, _hint("The loss's own slope.", symbol(f"∂{name}"), slope)
+        )
 
 
 def _cross_entropy(z: Quantity, chances: Quantity, y: Array) -> Iterator[Question]:

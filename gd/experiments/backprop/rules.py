@@ -21,7 +21,9 @@ class LocalRule(NamedTuple):
 
 
 def _of_one(slope: str) -> LocalRule:
-    return LocalRule("The chain rule: the function's own slope, times the gradient from above.", (slope,))
+    return LocalRule(
+        "The chain rule: the function's own slope, times the gradient from above.", (slope,)
+    )
 
 
 def _if(test: str, otherwise: float = 0) -> str:
@@ -31,15 +33,25 @@ def _if(test: str, otherwise: float = 0) -> str:
 _LOGARITHM = LocalRule("The slope of a logarithm is one over its input.", ("1 / a",))
 RULES = {
     "+": LocalRule("Add copies the gradient to both inputs.", ("1", "1")),
-    "-": LocalRule("Subtract copies the gradient, and flips its sign for the second input.", ("1", "-1")),
-    "*": LocalRule("Multiply swaps: each input gets the gradient times the other input.", ("b", "a")),
+    "-": LocalRule(
+        "Subtract copies the gradient, and flips its sign for the second input.", ("1", "-1")
+    ),
+    "*": LocalRule(
+        "Multiply swaps: each input gets the gradient times the other input.", ("b", "a")
+    ),
     "/": LocalRule("The quotient rule.", ("1 / b", "-a / b^2")),
     "^": LocalRule("The power rule.", ("b a^(b - 1)", "y ln(a)")),
     "square": LocalRule("The slope of a square is twice its input.", ("2 a",)),
     "negate": LocalRule("A minus flips the gradient's sign.", ("-1",)),
-    "max": LocalRule("Max routes the gradient to the larger input.", (_if(r"a \ge b"), _if("b > a"))),
-    "min": LocalRule("Min routes the gradient to the smaller input.", (_if(r"a \le b"), _if("b < a"))),
-    "relu": LocalRule("ReLU lets the gradient through only where its input is above 0.", (_if("a > 0"),)),
+    "max": LocalRule(
+        "Max routes the gradient to the larger input.", (_if(r"a \ge b"), _if("b > a"))
+    ),
+    "min": LocalRule(
+        "Min routes the gradient to the smaller input.", (_if(r"a \le b"), _if("b < a"))
+    ),
+    "relu": LocalRule(
+        "ReLU lets the gradient through only where its input is above 0.", (_if("a > 0"),)
+    ),
     "sigmoid": LocalRule("A sigmoid's slope comes from its own output.", ("y (1 - y)",)),
     "tanh": LocalRule("The slope of tanh comes from its own output.", ("1 - y^2",)),
     "exp": LocalRule("The slope of exp is its own output.", ("y",)),

@@ -44,7 +44,11 @@ def network_controls(lab: Lab[Any]) -> None:
 def _example_controls(lab: Lab[Any], result: Backprop) -> None:
     has_several = result.model.network.sizes[-1] > 1
     control(lab, "x")
-    control(lab, "loss", [key for key in LOSSES if key != "softmax" or has_several or lab.value("loss") == key])
+    control(
+        lab,
+        "loss",
+        [key for key in LOSSES if key != "softmax" or has_several or lab.value("loss") == key],
+    )
     control(lab, "above", step=0.1)
     control(lab, "right_class")
     if has_several or "targets" in lab.refusals:
@@ -71,7 +75,16 @@ def _fault_control(lab: Lab[Any], result: Backprop) -> None:
             lab.choose(fault=code_for(layer, random))
 
     _, _, label, help = lab.kind.declared()["fault"][:4]
-    widget(st.selectbox, label, "fault", now, plant, options=options, format_func=named_by(choices), help=help)
+    widget(
+        st.selectbox,
+        label,
+        "fault",
+        now,
+        plant,
+        options=options,
+        format_func=named_by(choices),
+        help=help,
+    )
     remark(lab, "fault")
 
 

@@ -69,7 +69,7 @@ def _value_boxes(lab: Lab[Any], point: dict[str, float]) -> None:
                 values = point | dict(_now(lab, "at")) | {name: new}
                 lab.choose(at=tuple(pair for pair in values.items() if pair[1] is not None))
 
-            options = {"step": 1.0, "format": "%.8g", "width": 76, "help": None}
+            options = {"step": 1.0, "format": "%.8g", "width": 74, "help": None}
             widget(st.number_input, show.plain(name), f"at {name}", float(value), choose, **options)
     remark(lab, "at")
 

@@ -59,7 +59,10 @@ def _forward(graph: ComputationGraph, place: int) -> PassStep:
 
 def _first_gradient(graph: ComputationGraph) -> PassStep:
     unused = [i for i in range(len(graph.nodes)) if not rules.edges_from(graph, i)]
-    lines = ["The result changes with itself, one for one.", maths(derivative(graph, graph.result), "1")]
+    lines = [
+        "The result changes with itself, one for one.",
+        maths(derivative(graph, graph.result), "1"),
+    ]
     lines += ["What it does not depend on has the gradient 0."] * (unused != [graph.result])
     reveals = [f"∂{graph.nodes[i].name}" for i in [graph.result, *unused]]
     return PassStep(True, "The first gradient", lines, reveals, _boxes([graph.result]))

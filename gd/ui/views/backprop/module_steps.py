@@ -15,7 +15,10 @@ from gd.ui.views.backprop.steps import PassStep, maths
 
 def module_steps(result: Backprop) -> list[PassStep]:
     stages, x = result.stages, result.stages[0].input
-    given = [*x.entries(), *(name for s in stages for own in s.parameters for name in own.entries())]
+    given = [
+        *x.entries(),
+        *(name for s in stages for own in s.parameters for name in own.entries()),
+    ]
     opening = "Values flow forward, module by module. Then gradients flow back."
     forward = [PassStep(False, "The inputs", [opening, maths("x", _list(x.value.flat))], given)]
     backward: list[PassStep] = []
@@ -86,7 +89,7 @@ def _linear(stage: ModuleCall) -> list[PassStep]:
 
 
 def _activation(stage: ModuleCall, module: Activation, hide_slope: bool) -> list[PassStep]:
-    """While a fault is planted, no activation shows its slope: that would give the wrong one away."""
+    """While a fault is planted, no activation shows its slope: that would point at it."""
     name, _, below, result, _ = stage
     (formula, rule), h, z = rules.ACTIVATION_RULES[module.label], below.name, result.name
 
@@ -95,7 +98,9 @@ def _activation(stage: ModuleCall, module: Activation, hide_slope: bool) -> list
 
     applied = [formula.format(number(value)) for value in below.value.flat]
     slopes = [
-        r"\text{its slope}" if hide_slope else rules.slope_latex(*rule.slopes, [number(x)], number(y))
+        r"\text{its slope}"
+        if hide_slope
+        else rules.slope_latex(rule.slopes[0], [number(x)], number(y))
         for x, y in zip(below.value.flat, result.value.flat, strict=True)
     ]
     scaled = list(map(chained, slopes, map(number, result.gradient.flat)))
@@ -109,7 +114,10 @@ def _activation(stage: ModuleCall, module: Activation, hide_slope: bool) -> list
 
 def _first_gradient(stage: ModuleCall, slope: str, workings: Sequence[str]) -> PassStep:
     z = symbol(stage.input.name)
-    rule = [rf"$\partial {z}$ is short for $\partial L / \partial {z}$.", maths(rf"\partial {z}", slope)]
+    rule = [
+        rf"$\partial {z}$ is short for $\partial L / \partial {z}$.",
+        maths(rf"\partial {z}", slope),
+    ]
     step = _step_back(stage.name, "Loss: the first gradient", rule, stage.input, workings)
     return step._replace(reveals=[*step.reveals, "∂L"])
 

@@ -52,7 +52,8 @@ def _name_a_suspect(lab: Lab[Backprop]) -> bool:
     if not is_named:
         return False
     if suspect == result.module_at_fault:
-        st.success(f"**Yes: {suspect}.** The first wrong gradient is its ∂{show.plain(result.disagreeing[0])}.")
+        first = show.plain(result.disagreeing[0])
+        st.success(f"**Yes: {suspect}.** It gives the first wrong gradient, ∂{first}.")
     elif all(check.agrees for check in result.checks if check.module == suspect):
         st.info(f"**Not {suspect}:** the gradients that it gives are right.")
     else:

@@ -8,11 +8,10 @@ from streamlit.delta_generator import DeltaGenerator
 
 from gd.experiments.backprop.checks import Check, Corner
 from gd.ui.views.backprop.scene import STEPS_A_SECOND, backprop_scene
-from gd.ui.widgets import show, stage
 from gd.ui.widgets.flow import workings
 from gd.ui.widgets.lab import Lab
 from gd.ui.widgets.playbar import play_bar
-from gd.ui.widgets.theatre import Picture
+from gd.ui.widgets.theatre import Picture, theatre
 
 METHOD = (
     "Each number was moved up and down by a small step size h, to measure its gradient by forward "
@@ -26,10 +25,9 @@ def play_passes(lab: Lab[Any], others: Mapping[str, Picture] | None = None) -> D
     # An example starts the clock again. An edit leaves it, so that its effect shows at this step.
     clock = f"{lab.experiment.part} {lab.page.loads} of {len(scene.readouts)} frames"
     play_bar(clock, scene.readouts, rate=STEPS_A_SECOND)
-    with stage.pictures(lab, {"passes": scene.picture(), **(others or {})}):
+    with theatre({"passes": scene.picture(), **(others or {})}, None):
         above = st.container()
-        if lab.view("view") not in (others or {}) or not show.presenting():
-            workings(scene.pages)
+        workings(scene.pages)
     return above
 
 

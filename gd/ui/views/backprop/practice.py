@@ -1,4 +1,4 @@
-"""Practice: the diagram with boxes to fill in. No answer reaches the browser until it is asked for."""
+"""Practice: the diagram with boxes to fill in. The solution is sent only when asked for."""
 
 import hashlib
 import json
@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
-from gd.charts.flow import Moment, brief
+from gd.charts.flow import Moment
 from gd.experiments.backprop import rules
 from gd.experiments.backprop.exercises import exercise_of
 from gd.experiments.backprop.experiment import Backprop, WorkedExpression
@@ -18,7 +18,7 @@ from gd.experiments.backprop.new_numbers import new_numbers
 from gd.ui.views.backprop.passes import play_passes
 from gd.ui.views.backprop.scene import diagram_of
 from gd.ui.views.backprop.steps import maths
-from gd.ui.widgets import show, stage
+from gd.ui.widgets import stage
 from gd.ui.widgets.flow import Blanks, flow_canvas, workings
 from gd.ui.widgets.lab import Lab
 from gd.ui.widgets.theatre import Picture
@@ -61,7 +61,11 @@ def _kept(lab: PracticeLab) -> dict[str, dict[str, str]]:
 
 
 def _picture(
-    lab: PracticeLab, exercise: Exercise, name: str, typed: dict[str, str], marks: Mapping[str, Mark]
+    lab: PracticeLab,
+    exercise: Exercise,
+    name: str,
+    typed: dict[str, str],
+    marks: Mapping[str, Mark],
 ) -> Picture:
     diagram = lab.job.keep("blank diagram", lambda: diagram_of(lab.result, blanks=True))
     keys = [question.key for question in exercise.questions]
@@ -91,9 +95,11 @@ def _statement(result: Backprop | WorkedExpression) -> str:
     else:
         formula = rules.filled_in(rules.LOSS_RULES[experiment.loss][0], **letters)
         targets = ", ".join(map(rules.number, y))
-        told = ("g", rules.number(experiment.above)) if experiment.loss == "given" else ("y", targets)
+        told = (
+            ("g", rules.number(experiment.above)) if experiment.loss == "given" else ("y", targets)
+        )
         loss = maths("L", r"\sum " * (len(y) > 1) + formula) + f", with {maths(*told)}"
-    return rf"{loss}. Under each value or weight $v$ goes $\partial v$, short for $\partial L / \partial v$."
+    return rf"{loss}. Under each value or weight $v$ goes $\partial v = \partial L / \partial v$."
 
 
 def _score(marks: Mapping[str, Mark], asked: int) -> None:

@@ -68,7 +68,9 @@ def diagram_of(result: Backprop | WorkedExpression, blanks: bool = False) -> Dia
 def _modules(stages: Sequence[ModuleCall], blanks: bool, biases: bool) -> Diagram:
     legend = LEGEND | {"Weight" + ", and bias b" * biases: INK}
     drawings = modules.module_drawings(stages, blanks, biases)
-    return Diagram("The modules", drawings, modules.headings(stages), modules.numbers(stages), legend)
+    return Diagram(
+        "The modules", drawings, modules.headings(stages), modules.numbers(stages), legend
+    )
 
 
 def backprop_scene(job: Job) -> PassesScene:
@@ -83,7 +85,8 @@ def _passes(result: Backprop | WorkedExpression) -> PassesScene:
         key, said = output.entry(0), f" · output {result.output:.8g}" * (len(output.value) == 1)
     else:
         steps, key = graph_steps(result), result.graph.nodes[result.graph.result].name
-        said = f" · result {result.graph.value:.8g}"
+        taken = len(result.path) - 1
+        said = f" · result {result.graph.value:.8g}" + f" after descent step {taken}" * bool(taken)
     known_from = next(i for i, step in enumerate(steps) if key in step.reveals)
     readouts = [
         f"{step.direction} · step {i} of {len(steps) - 1}" + said * (i >= known_from)
@@ -112,7 +115,9 @@ def _training(result: Backprop) -> TrainingScene:
     moments, shown = [], dict[str, str]()
     for theta in run.path[frames]:
         texts = diagram.headings | modules.numbers(trace_pass(result.model, theta))
-        changed = {k: v for k, v in texts.items() if shown.get(k) != v and k[:2] not in ("∂W", "∂b")}
+        changed = {
+            k: v for k, v in texts.items() if shown.get(k) != v and k[:2] not in ("∂W", "∂b")
+        }
         moments.append(Moment(changed))
         shown = texts
     readouts = [

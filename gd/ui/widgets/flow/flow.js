@@ -1,5 +1,5 @@
 // Draws whichever of the diagram's layouts fits best, and follows the play bar's clock.
-const SMALLEST = 0.87, LARGEST = 1.5; // below the first, text is too small, and the diagram scrolls
+const SMALLEST = 0.87, LARGEST = 1.7; // below the first, text is too small, and the diagram scrolls
 const HEAD_AND_LEGEND = 72;
 
 function add(parent, tag, attributes) {

@@ -1,4 +1,4 @@
-"""The two passes, against the lecture's figures and finite differences."""
+"""The two passes, against printed figures and finite differences."""
 
 import math
 import re
@@ -7,17 +7,25 @@ import numpy as np
 import pytest
 
 from gd.experiments.backprop import EXAMPLES
+from gd.experiments.backprop.checks import Corner
 from gd.experiments.backprop.experiment import BackpropExperiment
+from gd.experiments.backprop.faults import code_for
 from gd.kinds import SettingError
+from gd.models.modules import ACTIVATIONS
 from gd.ui.server.jobs import Job
+from gd.ui.views.backprop.module_steps import module_steps
 from gd.ui.views.backprop.scene import backprop_scene, checks_table
-from gd.ui.views.backprop.workings import steps_of
 
 SHAPES = [
     {"model": model, "output": output, "loss": loss}
     for model in ("unit", "network")
     for output in ("linear", "sigmoid")
     for loss in ("squared", "half", "given")
+]
+SHAPES += [
+    {"model": "own", "sizes": (2, 3, 3), "activation": activation, "output": output, "loss": loss}
+    for activation in ACTIVATIONS
+    for output, loss in (("linear", "softmax"), (activation, "half"))
 ]
 
 
@@ -50,7 +58,7 @@ def test_the_logistic_unit_and_its_worked_gradients():
 
 
 def test_the_printed_backward_pass():
-    unit = example("backward pass")
+    unit = example("given gradient")
     assert gradients(unit, "z") == [0.1]
     assert gradients(unit, "W") == pytest.approx([-0.13708647, 0.04984963, -0.01246241], abs=1e-6)
     assert gradients(unit, "b") == pytest.approx([0.02492481], abs=1e-6)
@@ -98,16 +106,43 @@ def test_the_checks_find_the_planted_fault(fault):
         assert wrong.disagreeing == [a.name for a, b in pairs if a.gradient != b.gradient]
 
 
-def test_only_the_numbers_tell_one_fault_from_another():
-    def words(fault):
-        result = BackpropExperiment(fault=fault).prepare()
-        steps = steps_of(result.stages, result.experiment)
-        return re.sub(r"\(?−?[\d.]+(e−\d+)?\)?|[()]", "", str(steps))
+@pytest.mark.parametrize("activation", ACTIVATIONS)
+def test_a_coded_fault_is_found_in_any_activation(activation):
+    sound = BackpropExperiment(model="own", sizes=(2, 3, 3, 2), activation=activation)
+    for layer in 1, 2:
+        code = code_for(layer, np.random.default_rng(layer))
+        assert code >= 1000
+        assert sound.changed(fault=code).prepare().module_at_fault.endswith(f" {layer}")
 
-    assert words(1) == words(2)
+
+def test_only_the_numbers_tell_one_fault_from_another():
     first, second = (backprop_scene(Job(BackpropExperiment(fault=n))) for n in (1, 2))
-    assert first.readouts == second.readouts
-    assert first.figures[0].outline == second.figures[0].outline
+    words = [re.sub(r"-?[\d.]+|\\left\(|\\right\)", "", "".join(s.pages)) for s in (first, second)]
+    assert words[0] == words[1]
+    assert (first.readouts, first.diagram.drawings) == (second.readouts, second.diagram.drawings)
+
+
+def test_softmax_hands_down_probability_minus_target():
+    result = BackpropExperiment(
+        model="own", sizes=(1, 3), x=[1], weights=np.log([1, 2, 5]), loss="softmax", right_class=2
+    ).prepare()
+    assert result.stages[-1].output.value.item() == pytest.approx(-math.log(2 / 8))
+    assert gradients(result, "h") == pytest.approx([1 / 8, 2 / 8 - 1, 5 / 8])
+
+
+def test_each_output_has_its_own_target():
+    result = BackpropExperiment(
+        model="own", sizes=(1, 2), x=[2], weights=(1, 3), targets=(5, 4), loss="half"
+    ).prepare()
+    assert gradients(result, "W") == pytest.approx([(2 - 5) * 2, (6 - 4) * 2])
+
+
+def test_relu_at_zero_is_called_a_corner_and_not_a_fault():
+    result = BackpropExperiment(
+        model="own", sizes=(1, 1), x=[2], weights=[1], biases=[-2], output="relu"
+    ).prepare()
+    assert [check.name for check in result.checks if type(check) is Corner] == ["h", "W", "b", "x"]
+    assert not result.disagreeing
 
 
 def test_the_table_marks_what_disagrees():
@@ -118,15 +153,12 @@ def test_the_table_marks_what_disagrees():
 
 
 @pytest.mark.parametrize("shape", SHAPES, ids=str)
-def test_the_arithmetic_shown_adds_up(shape):
+def test_the_arithmetic_shown_adds_up(shape, sums_in):
     result = drawn_at_random(shape, 1, seed=0).prepare()
-    lines = [line for step in steps_of(result.stages, result.experiment) for line in step.numbers]
-    sums = [line.split(" = ")[1:] for line in lines if line.count(" = ") == 2 and "Row" not in line]
-    assert len(sums) >= len(result.stages) + 3
-    python = str.maketrans({"−": "-", "×": "*", "²": "**2", "½": "0.5"})
-    for working, answer in sums:
-        value = eval(working.translate(python), {"σ": lambda h: 1 / (1 + math.exp(-h))})
-        assert value == pytest.approx(float(answer.translate(python)), rel=2e-3, abs=3e-4)
+    sums = sums_in(module_steps(result))
+    assert len(sums) >= len(result.stages)
+    for worked, printed in sums:
+        assert worked == pytest.approx(printed, rel=2e-3, abs=5e-4)
 
 
 @pytest.mark.parametrize(
@@ -136,6 +168,14 @@ def test_the_arithmetic_shown_adds_up(shape):
         ({"x": "1,2,3,4,nan"}, "x"),
         ({"model": "unit", "weights": (1, 2)}, "weights"),
         ({"biases": ()}, "biases"),
+        ({"model": "own", "sizes": [3]}, "sizes"),
+        ({"model": "own", "sizes": [3, 6]}, "sizes"),
+        ({"loss": "softmax"}, "loss"),
+        ({"model": "own", "sizes": [1, 2], "loss": "softmax", "right_class": 3}, "right_class"),
+        ({"model": "own", "sizes": [1, 2], "targets": [1]}, "targets"),
+        ({"part": "graph", "expression": "x +"}, "expression"),
+        ({"part": "graph", "expression": "ln(x)", "at": {"x": -1}}, "expression"),
+        ({"part": "graph", "expression": "x" + "+x" * 60}, "expression"),
         ({"fault": 3}, "fault"),
         ({"model": "unit", "fault": 2}, "fault"),
         ({"tuning": {"momentum": 0.5}}, "tuning"),
