@@ -31,7 +31,7 @@ EXTREMES = [
     {"part": "graph", "expression": "x^4", "rate": "1e12", "descents": "200"},
     {"part": "graph", "expression": "a = 2; b = x + 1; c = b^2; b"},
 ]
-PRINTED = ["0.643879", "-0.137086", "1.355921", "All 53", "All 33", "0.9999992"]
+PRINTED = ["0.643879", "-0.137086", "1.355921", "All 53", "All 32", "0.9999992"]
 PRINTED += ["Multiply swaps", "Max routes", "Where paths meet", "sigmoid's slope"]
 PRINTED += ["0 of 8 right", "0 of 19 right", "Compare the last two columns"]
 

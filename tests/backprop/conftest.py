@@ -24,7 +24,7 @@ def evaluated(latex):
 
 @pytest.fixture
 def sums_in():
-    """For each typeset line that ends "= numbers = result": what the numbers give, and the result."""
+    """For each line that ends "= numbers = result": what the numbers give, and the result."""
 
     def sums_in(steps):
         lines = [line.strip("$").split(" = ") for s in steps for line in s.lines if line[0] == "$"]
