@@ -127,3 +127,9 @@ def test_any_text_is_a_graph_or_a_clear_refusal(text):
     else:
         assert math.isfinite(graph.value)
         assert graph.latex.count("{") == graph.latex.count("}")
+
+
+def test_a_notebook_shows_each_node_in_a_table():
+    rows = gd.graph("|x| y", x=-2, y=3)._repr_markdown_().splitlines()[2:]
+    assert [row.count("|") for row in rows] == [5] * 6
+    assert rows[2] == r"| $x$ | $\text{given}$ | $-2$ | $-3$ |"

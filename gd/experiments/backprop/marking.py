@@ -68,9 +68,10 @@ def is_close(answer: float, truth: float) -> bool:
     if not math.isfinite(truth):
         return False
     half_a_digit = 0.05 * 10 ** math.floor(math.log10(abs(truth) or 1e-300))
-    # Nobody rounds 124 to 120, so there it is a slip.
     is_rounded = abs(truth) < 10 and answer == float(f"{answer:.2g}")
     allowed = max(TOLERANCE * abs(truth), half_a_digit * is_rounded)
+    if float(truth).is_integer() and abs(truth) < 1000:
+        allowed = min(allowed, 0.5)  # 124 for 125 is a slip, and no rounding
     return bool(abs(answer - truth) <= allowed * (1 + 1e-9) + 1e-12)
 
 

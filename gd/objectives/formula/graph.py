@@ -46,6 +46,16 @@ class ComputationGraph:
     result: int = field(repr=False)  # the node of the last line
     latex: str = field(repr=False)  # the text, as it was understood
 
+    def _repr_markdown_(self) -> str:
+        """How a notebook shows it."""
+        rows = ["| Node | Made from | Value | Gradient |", "|---|---|--:|--:|"]
+        for node in self.nodes:
+            if node.gradient is not None:
+                made = node.latex.replace("|", r"\vert ") if node.inputs else r"\text{given}"
+                cells = latex_name(node.name), made, *map(latex_number, (node.value, node.gradient))
+                rows.append("".join(f"| ${cell}$ " for cell in cells) + "|")
+        return f"$${self.latex}$$\n\n" + "\n".join(rows)
+
 
 def variables_in(text: str) -> dict[str, float | None]:
     """The variables that `text` needs. One that a line such as `a = 2` sets has that value.

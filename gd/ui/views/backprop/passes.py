@@ -26,7 +26,7 @@ def play_passes(lab: Lab[Any], others: Mapping[str, Picture] | None = None) -> D
     clock = f"{lab.experiment.part} {lab.page.loads} of {len(scene.readouts)} frames"
     play_bar(clock, scene.readouts, rate=STEPS_A_SECOND)
     with theatre({"passes": scene.picture(), **(others or {})}, None):
-        above = st.container()
+        above = st.container(key="beside_workings")
         workings(scene.pages)
     return above
 

@@ -41,7 +41,7 @@ def practice_part(lab: PracticeLab) -> None:
     typed = _kept(lab).get(name, {})
     marks = exercise.mark(typed)
     with stage.pictures(lab, {"practice": _picture(lab, exercise, name, typed, marks)}):
-        st.markdown("**Fill in the values, then the gradients.** Two significant digits will do.")
+        st.markdown("**Fill in the values, then the gradients.** You may round to three digits.")
         st.markdown(_statement(lab.result))
         with st.container(key="score"):
             _score(marks, len(exercise.questions))

@@ -63,7 +63,8 @@ export default function ({ parentElement, data, setTriggerValue }) {
     const setsHeight = isMain && matchMedia("(max-width: 768px)").matches;
     const [width, height] = [root.clientWidth - 1, setsHeight ? Math.max(innerHeight - 150, 620) : root.clientHeight - 1];
     const fitOf = ([[, , w, h]]) => Math.min(width / w, height / h, LARGEST * data.zoom);
-    const score = (each) => Math.min(fitOf(each), data.zoom) * 0.97 ** data.drawings.indexOf(each) + (fitOf(each) >= SMALLEST);
+    // Large enough to read counts most; failing that, no scrolling sideways; then the usual way round.
+    const score = (each, fit = fitOf(each)) => (fit >= SMALLEST ? 2 : +(each[0][2] * SMALLEST <= width)) + Math.min(fit, data.zoom) * 0.92 ** data.drawings.indexOf(each);
     const best = data.drawings.reduce((a, b) => (score(b) > score(a) ? b : a));
     const scale = root.isWhole || !isMain ? fitOf(best) : Math.max(fitOf(best), SMALLEST), [[left, top, w, h], , , spots] = best;
     if (best !== drawing) [drawing, parts] = [best, build(svg, best)];
