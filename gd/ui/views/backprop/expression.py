@@ -48,7 +48,7 @@ def _retype(lab: Lab[Any], text: str) -> None:
     with suppress(FormulaError):
         lines = variables_in(text)
         at = tuple(pair for pair in at if lines.get(pair[0]) in (None, before.get(pair[0])))
-    lab.choose(expression=text if text.strip() else None, at=at, descents=None)
+    lab.choose(expression=text if text.strip() else None, at=at)
 
 
 def _point(lab: Lab[Any]) -> dict[str, float]:

@@ -64,7 +64,7 @@ def _first_gradient(graph: ComputationGraph) -> PassStep:
         maths(derivative(graph, graph.result), "1"),
     ]
     lines += ["What it does not depend on has the gradient 0."] * (unused != [graph.result])
-    reveals = [f"∂{graph.nodes[i].name}" for i in [graph.result, *unused]]
+    reveals = [f"∂{graph.nodes[i].name}" for i in sorted({graph.result, *unused})]
     return PassStep(True, "The first gradient", lines, reveals, _boxes([graph.result]))
 
 

@@ -34,7 +34,7 @@ def _name_a_suspect(lab: Lab[Backprop]) -> bool:
     """Whether she has found the planted fault."""
     result, run = lab.result, lab.job.name
     if not result.disagreeing:
-        st.info("A fault is planted, but at these numbers it changes nothing. Try other inputs.")
+        st.info("A fault is planted, but here its effect is too small to see. Try other inputs.")
         return False
     names = [module.name for module in result.stages]
     named_on, _, suspect = lab.view("suspect").partition(" ")
