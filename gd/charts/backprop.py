@@ -5,7 +5,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gd.charts.flow import BLANK_LINE, BLANK_WIDTH, LINE, Drawing, Line, brief, height_of, width_of
+from gd.charts.flow import (
+    BLANK_LINE,
+    BLANK_WIDTH,
+    LINE,
+    Drawing,
+    Line,
+    Point,
+    brief,
+    height_of,
+    width_of,
+)
 from gd.experiments.backprop.passes import ModuleCall, Quantity, softmax_of
 from gd.models.modules import Activation
 
@@ -64,6 +74,7 @@ class _Layout:
         self.width = BLANK_WIDTH + 10 if blanks else CELL
         self.label = (BLANK_WIDTH + 2, 15 + BLANK_LINE) if blanks else (WEIGHT, 16)
         self.least_pitch = pitch
+        self.titles_end = 0.0  # across the page, the modules' names stand in a row
 
     def _rows(self, column: Column, row: int) -> list[list[Line]]:
         name = column.quantity.entry(row)
@@ -98,17 +109,19 @@ class _Layout:
             beside = edge + 12 if self.drawing.down else -edge - 11
             self.drawing.box(name, (middle, beside), 18, [[Line(name, "name")]], "label")
             if column.module:
-                width = width_of([column.module]) + 8
-                at = (
-                    (middle, -edge - width / 2 - 6)
-                    if self.drawing.down
-                    else ((end + start) / 2, top)
-                )
-                self.drawing.box(
-                    column.module, at, width, [[Line(column.module, "name")]], "module"
-                )
+                self._title(column.module, (end + start) / 2, top, (middle, -edge))
             end, sources = start + depth, rows
         return self.drawing
+
+    def _title(self, module: str, along: float, top: float, corner: Point) -> None:
+        """Above its wires or, down the page, beside its outputs."""
+        width = width_of([module]) + 8
+        if self.drawing.down:
+            at = corner[0], corner[1] - width / 2 - 6
+        else:
+            at = max(along, self.titles_end + 3 + width / 2), top
+            self.titles_end = at[0] + width / 2
+        self.drawing.box(module, at, width, [[Line(module, "name")]], "module")
 
     def _connect(
         self, column: Column, end: float, sources: np.ndarray, rows: np.ndarray, pitch: float

@@ -9,7 +9,7 @@ from itertools import accumulate, pairwise
 
 import numpy as np
 
-SWEEPS, SETTLINGS = 8, 24
+SWEEPS, SETTLINGS = 16, 16
 
 
 class Layering:
@@ -66,20 +66,22 @@ class Layering:
                 turn = iter(pulled)
                 rank[:] = [next(turn) if neighbours[item] else item for item in rank]
                 order.update((item, i) for i, item in enumerate(rank))
-            self._swap_neighbours(order)
+            self._swap_neighbours(order, on_ties=sweep % 4 > 1)
             if (count := self.crossings()) < fewest:
                 best, fewest = [*map(list, self.ranks)], count
         self.ranks = best
 
-    def _swap_neighbours(self, order: dict[int, int]) -> None:
+    def _swap_neighbours(self, order: dict[int, int], on_ties: bool) -> None:
+        """A swap that gains nothing may still lead out of a dead end."""
+
         def crossed(first: int, second: int) -> int:
             sides = self.before, self.after
             return sum(order[i] > order[j] for s in sides for i in s[first] for j in s[second])
 
         for rank in self.ranks:
-            for i in [*range(len(rank) - 1), *reversed(range(len(rank) - 1))]:
+            for i in range(len(rank) - 1):
                 a, b = rank[i : i + 2]
-                if crossed(b, a) < crossed(a, b):
+                if crossed(b, a) < (now := crossed(a, b)) + (on_ties and now > 0):
                     rank[i : i + 2], order[a], order[b] = (b, a), i + 1, i
 
     def across(self, room: Sequence[float]) -> list[float]:
