@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gd.arrays import Array
 from gd.charts.flow import (
     BLANK_LINE,
     BLANK_WIDTH,
@@ -124,7 +125,7 @@ class _Layout:
         self.drawing.box(module, at, width, [[Line(module, "name")]], "module")
 
     def _connect(
-        self, column: Column, end: float, sources: np.ndarray, rows: np.ndarray, pitch: float
+        self, column: Column, end: float, sources: Array, rows: Array, pitch: float
     ) -> float:
         """Draw the wires that lead to a column. Returns where it starts."""
         down, (width, height) = self.drawing.down, self.label

@@ -69,7 +69,9 @@ class Drawing:
         for row in rows:
             for i, line in enumerate(row):
                 middle = x + width * ((i + 0.5) / len(row) - 0.5)
-                self.spots.append(Spot(line.key, middle, top + line.height / 2, line.look))
+                self.spots.append(
+                    Spot(line.key, round(middle, 1), round(top + line.height / 2, 1), line.look)
+                )
             top += row[0].height
 
     def wire(self, key: str, points: Sequence[Point], smooth: bool = False) -> None:

@@ -97,7 +97,7 @@ def graph_part(lab: Lab[WorkedExpression]) -> None:
         "**Backward**, each edge multiplies the gradient from above by its local derivative, and "
         "passes the product on. A node's gradient is the sum of what reaches it."
     )
-    check_summary(result.checks)
+    check_summary(result.checks, "Here the expression jumps, ends, or hides a corner.")
     show.table(lab.job.keep("checks", lambda: scenes.checks_table(lab.job)))
     if taken:
         show.table(lab.job.keep("history", lambda: _history(result)))

@@ -77,7 +77,7 @@ def _backward(graph: ComputationGraph, place: int, checks: dict[str, Check]) -> 
             continue
         is_only_path = len(rules.edges_from(graph, source)) == 1
         slope = rules.local_latex(graph, i)
-        product = rf"{factor(number(local))} \cdot {factor(number(node.gradient or 0))}"
+        product = rf"{{{factor(number(local))} \cdot {factor(number(node.gradient or 0))}}}"
         chain = rf"{factor(slope)} \cdot {derivative(graph, place)}"
         name = graph.nodes[source].name
         if is_only_path:

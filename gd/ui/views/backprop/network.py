@@ -26,7 +26,7 @@ def passes_part(lab: Lab[Backprop]) -> None:
         st.info("**Compare the last two columns.** An error spoils every gradient below it.")
         table = table.drop(columns=["Module", "Check"])
     else:
-        check_summary(lab.result.checks)
+        check_summary(lab.result.checks, "An error spoils every gradient below it.")
     show.table(table)
 
 

@@ -31,12 +31,12 @@ def play_passes(lab: Lab[Any], others: Mapping[str, Picture] | None = None) -> D
     return above
 
 
-def check_summary(checks: Sequence[Check]) -> None:
+def check_summary(checks: Sequence[Check], why_not: str) -> None:
     """How the gradients fared against their finite differences."""
     wrong = sum(not check.agrees for check in checks)
     corners = sum(isinstance(check, Corner) for check in checks)
     if wrong:
-        st.warning(f"**{wrong} of {len(checks)} gradients fail their check.** {METHOD}")
+        st.warning(f"**{wrong} of {len(checks)} gradients fail their check.** {why_not} {METHOD}")
     elif corners:
         st.info(
             f"**{len(checks) - corners} of {len(checks)} gradients pass their check.** The others "
