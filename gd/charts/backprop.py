@@ -47,14 +47,14 @@ def headings(stages: Sequence[ModuleCall]) -> dict[str, str]:
     return names | {column.module: column.module for column in columns[1:]}
 
 
-def numbers(stages: Sequence[ModuleCall]) -> dict[str, str]:
+def numbers(stages: Sequence[ModuleCall], room: int = 7) -> dict[str, str]:
     """Every value and gradient, by its entry's name: h₁[2], and ∂h₁[2]."""
     texts = {}
     for column in columns_of(stages):
         for quantity in column.quantity, *column.parameters:
-            mark, room = "b=" * (quantity.name[0] == "b"), 7 if quantity is column.quantity else 6
+            mark = "b=" * (quantity.name[0] == "b")
             for i, name in enumerate(quantity.entries()):
-                texts[name] = mark + brief(quantity.value.flat[i], room)
+                texts[name] = mark + brief(quantity.value.flat[i], room - bool(mark))
                 texts[f"∂{name}"] = brief(quantity.gradient.flat[i])
     return texts
 

@@ -55,12 +55,12 @@ def headings(graph: ComputationGraph) -> dict[str, str]:
     return texts
 
 
-def numbers(graph: ComputationGraph) -> dict[str, str]:
+def numbers(graph: ComputationGraph, room: int = 7) -> dict[str, str]:
     """Every value, gradient, local derivative and share, by its key."""
     texts: dict[str, str] = {}
     for node in graph.nodes:
         if node.gradient is not None:
-            texts |= {node.name: brief(node.value), f"∂{node.name}": brief(node.gradient)}
+            texts |= {node.name: brief(node.value, room), f"∂{node.name}": brief(node.gradient)}
     for i, edge in enumerate(graph.edges):
         if edge.local is not None and edge.share is not None:
             texts |= {f"local {i}": f"× {brief(edge.local)}", f"share {i}": brief(edge.share)}

@@ -3,12 +3,14 @@
 import numpy as np
 import pytest
 
+from gd.charts.flow import brief
 from gd.experiments.backprop import EXAMPLES, BackpropExperiment
 from gd.experiments.backprop.checks import Corner
 from gd.experiments.backprop.exercises import exercise_of
-from gd.experiments.backprop.marking import is_close, read_answer
+from gd.experiments.backprop.marking import as_shown, is_close, read_answer
 from gd.experiments.backprop.new_numbers import new_numbers
 from gd.models.modules import ACTIVATIONS
+from gd.ui.views.backprop.scene import ROOM
 
 RIGHT = {"n1": "3", "f": "-12", "∂n1": "-4", "∂z": "3", "∂y": "-4", "∂x": "-4"}
 SMALL_NETWORK = BackpropExperiment(**EXAMPLES["Practice: a 2-2-1 ReLU network"])
@@ -56,6 +58,17 @@ def test_working_on_from_a_rounded_answer_is_right():
     exercise = on_graph("sigmoid(x) - 0.85", x=2)
     assert exercise.mark({"n1": "0.88", "f": "0.03"}) == {"n1": "right", "f": "right"}
     assert exercise.mark({"f": "0.03"}) == {"f": "wrong"}
+
+
+def test_working_from_the_numbers_as_they_are_printed_is_right():
+    exercise = on_graph("a - b", a=1.2345, b=1.2)  # a is shown as 1.23
+    assert [exercise.mark({"f": f})["f"] for f in ("0.03", "0.0345", "0.04")] == [
+        "right",
+        "right",
+        "wrong",
+    ]
+    for value in 1.2345, -0.00012345, 12345.6, -1.2345e-12, 1.2345e8:
+        assert read_answer(brief(value, ROOM[True] - 1)) == as_shown(value)
 
 
 def test_what_cannot_be_read_or_worked_on_harms_no_other_box():
@@ -107,7 +120,7 @@ def test_the_solution_agrees_with_finite_differences(problem):
 def test_any_one_slip_is_the_only_wrong_mark(problem):
     exercise = exercise_of(problem.prepare())
     for slip in exercise.questions[::3]:
-        known = dict(exercise.given)
+        known = {key: as_shown(value) for key, value in exercise.given.items()}
         for key, work, _ in exercise.questions:
             known[key] = work(known) * 1.5 + 0.1 if key == slip.key else work(known)
         marks = exercise.mark({key: repr(float(value)) for key, value in known.items()})

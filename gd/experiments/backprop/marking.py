@@ -43,7 +43,8 @@ class Exercise(NamedTuple):
         solution, marks = self.solution(), dict[str, Mark]()
         # Two more workings: from all of her numbers, and from those alone that were right, which
         # she may have rounded. Where she gave none, each goes on by itself.
-        hers, rounded = dict(self.given), dict(self.given)
+        hers = {key: as_shown(value) for key, value in self.given.items()}
+        rounded = dict(hers)
         for key, work, _ in self.questions:
             hers[key], rounded[key] = work(hers), work(rounded)
             if not typed.get(key, "").strip():
@@ -57,6 +58,11 @@ class Exercise(NamedTuple):
                 marks[key] = "carried" if is_close(answer, hers[key]) else "wrong"
             hers[key] = answer
         return marks
+
+
+def as_shown(value: float) -> float:
+    """A given number as the diagram prints it, which is what a student works from."""
+    return float(format(value, ".0f" if 1000 <= abs(value) < 1e6 else ".3g"))
 
 
 def is_close(answer: float, truth: float) -> bool:

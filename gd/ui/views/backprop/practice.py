@@ -25,6 +25,7 @@ from gd.ui.widgets.theatre import Picture
 
 PracticeLab = Lab[Backprop | WorkedExpression]
 MOST_KEPT = 20  # exercises whose answers are remembered
+LONG = 30  # boxes
 TALLIES: dict[Mark, str] = {
     "wrong": ":red[✗ {} wrong]",
     "carried": ":orange[→ {} rightly carried on from a slip]",
@@ -43,6 +44,8 @@ def practice_part(lab: PracticeLab) -> None:
     with stage.pictures(lab, {"practice": _picture(lab, exercise, name, typed, marks)}):
         st.markdown("**Fill in the values, then the gradients.** You may round to three digits.")
         st.markdown(_statement(lab.result))
+        if len(exercise.questions) > LONG:
+            st.caption("This is a long one. Examples has two short exercises.")
         with st.container(key="score"):
             _score(marks, len(exercise.questions))
         with st.expander("Hint for the box that you are in", key="fold hint"):

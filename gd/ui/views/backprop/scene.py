@@ -27,6 +27,7 @@ from gd.ui.widgets.theatre import Picture
 
 STEPS_A_SECOND = 0.8  # slow enough to see each module take its turn
 TRAINING_FRAMES = 41
+ROOM = {False: 7, True: 11}  # characters for a value: an exercise gives all three digits
 LEGEND = {"Value": BLUE, "Gradient": RED}
 
 
@@ -61,7 +62,7 @@ def diagram_of(result: Backprop | WorkedExpression, blanks: bool = False) -> Dia
         return _modules(result.stages, blanks, biases=blanks or any(result.experiment.biases))
     graph = result.graph
     legend = LEGEND | ({} if blanks else {"× Local derivative": INK})
-    texts = computation.headings(graph), computation.numbers(graph)
+    texts = computation.headings(graph), computation.numbers(graph, ROOM[blanks])
     return Diagram("The graph", computation.graph_drawings(graph, blanks), *texts, legend)
 
 
@@ -69,7 +70,11 @@ def _modules(stages: Sequence[ModuleCall], blanks: bool, biases: bool) -> Diagra
     legend = LEGEND | {"Weight" + ", and bias b" * biases: INK}
     drawings = modules.module_drawings(stages, blanks, biases)
     return Diagram(
-        "The modules", drawings, modules.headings(stages), modules.numbers(stages), legend
+        "The modules",
+        drawings,
+        modules.headings(stages),
+        modules.numbers(stages, ROOM[blanks]),
+        legend,
     )
 
 
