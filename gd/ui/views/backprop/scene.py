@@ -27,7 +27,7 @@ from gd.ui.widgets.theatre import Picture
 
 STEPS_A_SECOND = 0.8  # slow enough to see each module take its turn
 TRAINING_FRAMES = 41
-ROOM = {False: 7, True: 11}  # characters for a value: an exercise gives all three digits
+ROOM = {False: 7, True: 11}  # characters for a value: an exercise has all three digits
 LEGEND = {"Value": BLUE, "Gradient": RED}
 
 
