@@ -133,3 +133,7 @@ def test_a_notebook_shows_each_node_in_a_table():
     rows = gd.graph("|x| y", x=-2, y=3)._repr_markdown_().splitlines()[2:]
     assert [row.count("|") for row in rows] == [5] * 6
     assert rows[2] == r"| $x$ | $\text{given}$ | $-2$ | $-3$ |"
+
+
+def test_an_exponent_may_have_the_minus_sign_that_the_page_prints():
+    assert gd.graph("x * 2e−3", x=1).value == 0.002

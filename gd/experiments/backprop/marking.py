@@ -87,9 +87,9 @@ def read_answer(text: str) -> float | None:
     >>> [read_answer(text) for text in ("−0,25", "1/4", "2e-3", "x", "1,000")]
     [-0.25, 0.25, 0.002, None, None]
     """
-    text = text.strip().replace("−", "-")
-    may_be_thousands = re.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}", text)
-    if re.fullmatch(r"[-+]?\d*,\d+", text) and not may_be_thousands:
+    text = text.strip()
+    may_be_thousands = re.fullmatch(r"[-−+]?[1-9]\d{0,2},\d{3}", text)
+    if re.fullmatch(r"[-−+]?\d*,\d+", text) and not may_be_thousands:
         text = text.replace(",", ".")
     try:
         return float(Tape(text, parse(text, [], LONGEST_ANSWER), ()).results[-1])

@@ -17,7 +17,7 @@ LOWERED = {low: str(digit) for digit, low in enumerate("₀₁₂₃₄₅₆₇
 PLAIN = str.maketrans(GREEK | LOWERED | {"\u0302": "_hat", "ŷ": "y_hat"})
 RAISED = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻ᵗ", "0123456789-t")
 
-NUMBER = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
+NUMBER = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+−]?[0-9]+)?"
 NAME = rf"(?:[{''.join(GREEK)}ŷ][0-9₀-₉]*|[a-zA-Z][a-zA-Z0-9_]*[₀-₉]*)\u0302?"
 # What a line begins with, if it names its result: h =, f(x, y) =, theta -= or m ←.
 HEADING = rf"(?P<named>{NAME})\s*(?:\([a-zA-Z0-9_, ]*\)\s*)?(?:(?P<by>[-+*/])?=|:=|←|<-)"
@@ -75,7 +75,8 @@ def tokens(text: str, variables: Collection[str] | None) -> Iterator[Token]:
                 yield Token("sign", "-", at)
             yield Token("name" if power == "t" else "number", power.lstrip("-"), at)
         elif not match["skipped"]:
-            yield Token("number" if match["number"] else "sign", SIGNS.get(match[0], match[0]), at)
+            word = SIGNS.get(match[0], match[0]).replace("−", "-")  # as in 1e−3, too
+            yield Token("number" if match["number"] else "sign", word, at)
             if line_begins := match[0] in ";\n":
                 known.add(named)  # that step is now there to use
         at = match.end()
