@@ -11,8 +11,9 @@ import gd
 from gd.charts.backprop import module_drawings
 from gd.charts.computation import graph_drawings
 from gd.charts.layering import Layering
-from gd.experiments.backprop import BackpropExperiment, rules
+from gd.experiments.backprop import BackpropExperiment
 from gd.experiments.backprop.checks import Corner, check_graph
+from gd.experiments.practice import rules
 from gd.models.modules import ACTIVATIONS
 from gd.objectives.formula.operations import FUNCTIONS, OPERATIONS
 from gd.ui.server.jobs import Job

@@ -6,9 +6,9 @@ import pytest
 from gd.charts.flow import brief
 from gd.experiments.backprop import EXAMPLES, BackpropExperiment
 from gd.experiments.backprop.checks import Corner
-from gd.experiments.backprop.exercises import exercise_of
-from gd.experiments.backprop.marking import as_shown, is_close, read_answer
-from gd.experiments.backprop.new_numbers import new_numbers
+from gd.experiments.practice.exercises import exercise_of
+from gd.experiments.practice.marking import as_shown, is_close, read_answer
+from gd.experiments.practice.new_numbers import new_numbers
 from gd.models.modules import ACTIVATIONS
 from gd.ui.views.backprop.scene import ROOM
 

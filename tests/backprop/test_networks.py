@@ -9,7 +9,7 @@ import pytest
 from gd.experiments.backprop import EXAMPLES
 from gd.experiments.backprop.checks import Corner
 from gd.experiments.backprop.experiment import BackpropExperiment
-from gd.experiments.backprop.faults import code_for
+from gd.experiments.backprop.passes import code_for
 from gd.kinds import SettingError
 from gd.models.modules import ACTIVATIONS
 from gd.ui.server.jobs import Job

@@ -1,6 +1,6 @@
 """The Backpropagation page's experiment, with its props."""
 
-from gd.experiments.backprop.examples import EXAMPLES
 from gd.experiments.backprop.experiment import BackpropExperiment
+from gd.experiments.backprop.worked_models import EXAMPLES
 
 __all__ = ["EXAMPLES", "BackpropExperiment"]

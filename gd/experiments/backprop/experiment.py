@@ -7,11 +7,16 @@ from typing import Any, ClassVar
 import numpy as np
 
 from gd.experiments.backprop.checks import Check, check_gradients, check_graph, module_at_fault
-from gd.experiments.backprop.expression import MOST_NODES, descent, first_graph
-from gd.experiments.backprop.faults import LAST_CODE, plant_fault
-from gd.experiments.backprop.passes import GivenGradient, ModuleCall, trace_pass
+from gd.experiments.backprop.passes import (
+    LAST_CODE,
+    GivenGradient,
+    ModuleCall,
+    plant_fault,
+    trace_pass,
+)
 from gd.experiments.backprop.worked_models import MODELS, MOST_LAYERS, MOST_UNITS, Model, own_model
 from gd.experiments.base import RATE, Experiment
+from gd.experiments.expression_graph import MOST_NODES, descent, first_graph
 from gd.experiments.settings import FORMULA_TEXT, Automatic, Settings, Table, setting
 from gd.kinds import Choice, DoesNotApply, Flag, Number, Record, SettingError, Several, Text
 from gd.models.losses import CrossEntropy, SquaredError

@@ -1,17 +1,22 @@
 """One example's way through a network and back, with every value and gradient given a name."""
 
+import zlib
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from gd.arrays import Array
+from gd.experiments.backprop.worked_models import MOST_LAYERS
+from gd.kinds import DoesNotApply
 from gd.models.backpropagation import backward, forward
 from gd.models.losses import CrossEntropy, Loss, softmax
-from gd.models.modules import Activation, Context, Linear
+from gd.models.modules import Activation, Context, Linear, Sigmoid
+from gd.models.network import Network
 from gd.models.supervised import Supervised
 
 LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
+LAST_CODE = 9999  # of a planted fault
 
 
 @dataclass(frozen=True)
@@ -26,6 +31,37 @@ class GivenGradient(Loss):
 
     def gradient(self, outputs: Array, y: Array) -> Array:
         return np.full_like(outputs, self.above)
+
+
+class Faulty(Activation):
+    """Wrong on purpose: a sigmoid's slope lacks the factor 1 − y, and any other's is halved."""
+
+    def __init__(self, sound: Activation) -> None:
+        self.sound, self.label = sound, sound.label
+
+    def value(self, x: Array) -> Array:
+        return self.sound.value(x)
+
+    def slope(self, x: Array, y: Array) -> Any:
+        return y if isinstance(self.sound, Sigmoid) else self.sound.slope(x, y) / 2
+
+
+def layer_of(fault: int) -> int:
+    """A small number is the layer itself. A larger one is a code, which a link does not betray."""
+    return fault if fault <= MOST_LAYERS else 1 + zlib.adler32(str(fault**3).encode()) % MOST_LAYERS
+
+
+def code_for(layer: int, random: np.random.Generator) -> int:
+    codes = random.permutation(np.arange(1000, LAST_CODE + 1)).tolist()
+    return next(code for code in codes if layer_of(code) == layer)
+
+
+def plant_fault(network: Network, fault: int) -> None:
+    layers = dict(enumerate(network.layers, 1))
+    layer = layers.get(layer_of(fault))
+    if not (layer and layer.activation):
+        raise DoesNotApply("fault", "This model lacks the activation that was made wrong.")
+    network.modules[layer.before_activation] = Faulty(layer.activation)
 
 
 class Quantity(NamedTuple):

@@ -7,7 +7,7 @@ import streamlit as st
 
 from gd.experiments.backprop import EXAMPLES
 from gd.experiments.backprop.experiment import LOSSES, Backprop, BackpropExperiment
-from gd.experiments.backprop.faults import code_for
+from gd.experiments.backprop.passes import code_for
 from gd.models.modules import Activation
 from gd.ui.widgets.binding import widget
 from gd.ui.widgets.controls import control, fold, named_by, offered, remark

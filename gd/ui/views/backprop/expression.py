@@ -7,7 +7,7 @@ import pandas as pd
 import streamlit as st
 
 from gd.experiments.backprop.experiment import MOST_STEPS, WorkedExpression
-from gd.experiments.backprop.expression import MOST_NODES, point_of, starting_point
+from gd.experiments.expression_graph import MOST_NODES, point_of, starting_point
 from gd.objectives.formula import FormulaError
 from gd.objectives.formula.graph import variables_in
 from gd.ui.views.backprop import scene as scenes

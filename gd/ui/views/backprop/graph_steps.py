@@ -2,11 +2,11 @@
 
 from gd.charts.computation import plain_name
 from gd.charts.flow import short
-from gd.experiments.backprop import rules
 from gd.experiments.backprop.checks import Check, Corner
 from gd.experiments.backprop.experiment import WorkedExpression
-from gd.experiments.backprop.expression import descent_step
-from gd.experiments.backprop.rules import derivative, factor, node_symbol, number
+from gd.experiments.expression_graph import descent_step
+from gd.experiments.practice import rules
+from gd.experiments.practice.rules import derivative, factor, node_symbol, number
 from gd.objectives.formula.graph import ComputationGraph
 from gd.objectives.formula.writing import typeset, typeset_operation
 from gd.ui.views.backprop.steps import PassStep, maths

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from gd.experiments.backprop import rules
 from gd.experiments.backprop.experiment import Backprop
 from gd.experiments.backprop.passes import ModuleCall, Quantity, softmax_of
-from gd.experiments.backprop.rules import factor, number, symbol
+from gd.experiments.practice import rules
+from gd.experiments.practice.rules import factor, number, symbol
 from gd.models.losses import Loss
 from gd.models.modules import Activation
 from gd.ui.views.backprop.steps import PassStep, maths

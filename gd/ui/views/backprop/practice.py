@@ -10,11 +10,11 @@ import numpy as np
 import streamlit as st
 
 from gd.charts.flow import Moment
-from gd.experiments.backprop import rules
-from gd.experiments.backprop.exercises import exercise_of
 from gd.experiments.backprop.experiment import Backprop, WorkedExpression
-from gd.experiments.backprop.marking import LONGEST_ANSWER, Exercise, Mark
-from gd.experiments.backprop.new_numbers import new_numbers
+from gd.experiments.practice import rules
+from gd.experiments.practice.exercises import exercise_of
+from gd.experiments.practice.marking import LONGEST_ANSWER, Exercise, Mark
+from gd.experiments.practice.new_numbers import new_numbers
 from gd.ui.views.backprop.passes import play_passes
 from gd.ui.views.backprop.scene import diagram_of
 from gd.ui.views.backprop.steps import maths

@@ -7,11 +7,11 @@ from functools import partial
 import numpy as np
 
 from gd.arrays import Array
-from gd.experiments.backprop import rules
 from gd.experiments.backprop.experiment import Backprop, WorkedExpression
-from gd.experiments.backprop.marking import Exercise, Numbers, Question
 from gd.experiments.backprop.passes import ModuleCall, Quantity, softmax_of
-from gd.experiments.backprop.rules import factor, symbol
+from gd.experiments.practice import rules
+from gd.experiments.practice.marking import Exercise, Numbers, Question
+from gd.experiments.practice.rules import factor, symbol
 from gd.models.losses import Loss, softmax
 from gd.models.modules import Activation
 from gd.objectives.formula.graph import ComputationGraph

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from gd.experiments.backprop.checks import Corner
-from gd.experiments.backprop.exercises import exercise_of
 from gd.experiments.backprop.experiment import Backprop, BackpropExperiment, WorkedExpression
+from gd.experiments.practice.exercises import exercise_of
 from gd.objectives.formula.graph import variables_in
 
 DRAWS = 40

@@ -1,0 +1,1 @@
+"""Backpropagation by hand: its rules, exercises on them, and their marking."""
