@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from gd.arrays import Array
-from gd.experiments import model_file, quality, remarks
+from gd.experiments import model_file, programs, quality, remarks
 from gd.experiments.data import DataExperiment
 from gd.experiments.equation import equation
 from gd.experiments.predictor import Predictor
@@ -191,6 +191,10 @@ class Fit(Generic[Trained_co]):
         except OSError as error:
             raise ValueError(f"Cannot write {str(path)!r}: {error.strerror}.") from error
 
+    def export(self, folder: str | PathLike[str]) -> list[Path]:
+        """Write the run as train_numpy.py, train_torch.py and exercise.ipynb, with their data."""
+        return programs.write(programs.files(self.run, self.problem), folder)
+
     def _outputs(self) -> Array:
         """For every row used."""
         return self._once("outputs", quality.outputs_for_every_row)
@@ -247,6 +251,9 @@ class Fit(Generic[Trained_co]):
             }
             history["validation_loss"] = history["step"].map(losses)
         return history
+
+    def _repr_html_(self) -> str:
+        return self.run.summary(self)
 
     def __repr__(self) -> str:
         return " ".join([f"Fit({self.task}, {self.rows:,} rows, {self.run!r})", *self.notes])
