@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gd.arrays import Array
 from gd.charts.flow import (
     BLANK_LINE,
     BLANK_WIDTH,
@@ -96,11 +95,11 @@ class _Layout:
         return max(cell, fan * (self.label[1] + 2) + 6, self.least_pitch)
 
     def draw(self) -> Drawing:
-        pitch, end, sources = self._pitch(), 0.0, np.zeros(0)
+        pitch, end, sources = self._pitch(), 0.0, list[float]()
         top = -pitch * max(len(column.quantity.value) for column in self.columns) / 2 - 34
         for column in self.columns:
             count, (depth, breadth) = len(column.quantity.value), self._size(column)
-            rows = pitch * (np.arange(count) - (count - 1) / 2)
+            rows = [pitch * (row - (count - 1) / 2) for row in range(count)]
             start = self._connect(column, end, sources, rows, pitch) if column.module else 0.0
             middle, edge = start + depth / 2, rows[-1] + breadth / 2
             for row, across in enumerate(rows):
@@ -125,7 +124,7 @@ class _Layout:
         self.drawing.box(module, at, width, [[Line(module, "name")]], "module")
 
     def _connect(
-        self, column: Column, end: float, sources: Array, rows: Array, pitch: float
+        self, column: Column, end: float, sources: list[float], rows: list[float], pitch: float
     ) -> float:
         """Draw the wires that lead to a column. Returns where it starts."""
         down, (width, height) = self.drawing.down, self.label
