@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
+from os import PathLike
+from pathlib import Path
 from typing import ClassVar, Self
 
 import numpy as np
@@ -9,6 +11,7 @@ import pandas as pd
 
 from gd.diagnosis import VerdictKind, diagnose
 from gd.diagnosis.places import GOAL
+from gd.experiments import programs
 from gd.experiments.base import OPTIMIZER, RATE, Experiment, StopRules
 from gd.experiments.limits import MAX_STEPS_ON_A_SURFACE
 from gd.experiments.line_surface import line_loss
@@ -252,3 +255,10 @@ class Race:
             ],
             ignore_index=True,
         )
+
+    def export(self, folder: str | PathLike[str]) -> list[Path]:
+        """Write its own run as train_numpy.py, train_torch.py and exercise.ipynb."""
+        return programs.write(programs.files(self.run), folder)
+
+    def _repr_html_(self) -> str:
+        return self.run.summary(self)

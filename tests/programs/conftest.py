@@ -16,7 +16,9 @@ def _printed(work, folder):
 @pytest.fixture
 def run_script():
     """Runs a script in its folder, and gives what it printed."""
-    return lambda path: _printed(lambda: runpy.run_path(path, run_name="__main__"), path.parent)
+    return lambda path: _printed(
+        lambda: runpy.run_path(str(path), run_name="__main__"), path.parent
+    )
 
 
 @pytest.fixture

@@ -43,7 +43,9 @@ EXPERIMENTS = {
     **{key: network(optimizer=key) for key in RATED + SEARCHES},
     **{key: network(activation=key) for key in ["relu", "leaky_relu", "gelu", "sigmoid", "linear"]},
     **{key: network(dataset="wave", loss=key) for key in ["squared", "absolute", "huber"]},
-    **{key: network(schedule=key, warmup=5) for key in ["step", "exponential", "inverse", "cosine"]},
+    **{
+        key: network(schedule=key, warmup=5) for key in ["step", "exponential", "inverse", "cosine"]
+    },
     "three classes": network(dataset="species"),
     "squared probability": network(loss="squared"),
     "squared probabilities": network(dataset="blobs3", loss="squared"),
@@ -228,7 +230,10 @@ def test_a_users_words_stay_text(tmp_path, run_script, filled_in, run_cells):
     table["kind\n1/0"] = ["'''", "$x$\n1/0"] * 20
     fit = gd.fit(table, target=table.columns[-1], epochs=5)
     fit.export(tmp_path)
-    for printed in run_script(tmp_path / "train_numpy.py"), run_cells(filled_in(tmp_path), tmp_path):
+    for printed in (
+        run_script(tmp_path / "train_numpy.py"),
+        run_cells(filled_in(tmp_path), tmp_path),
+    ):
         assert last_word(printed) == pytest.approx(fit.run.losses[-1])
     with np.load(tmp_path / "data.npz", allow_pickle=False) as data:
         assert data["features"].tolist() == fit.problem.names

@@ -111,7 +111,7 @@ def of_update(rule: UpdateRule) -> Piece:
         check = f"dict(move={rule.name}(point, gradient(point{step}), {{}}, {lr}{step}) - point)"
         return Piece(lines, label(optimizer), lesson, check, {"move": move})
     for t in range(1, TRIED_STEP + 1):
-        g = optimizer.decayed(np.cos(t * theta + 1), theta)
+        g = optimizer.decayed(np.cos(t * point + 1), theta)
         move, state = optimizer.update(g, state, Here(theta, lr, plan.objective, Batch()))
         theta = theta + move
     names = {} if isinstance(optimizer, Rule) else optimizer.memory_names

@@ -41,7 +41,7 @@ THREE_STEPS = '''
         """With made-up gradients. One step would not do, as memory starts at zero."""
         theta, memory = point, [np.zeros_like(point) for _ in names]
         for t in 1, 2, 3:
-            new = update(theta, np.cos(t * theta + 1), *memory, 0.1, *[t] * counts)
+            new = update(theta, np.cos(t * point + 1), *memory, 0.1, *[t] * counts)
             theta, *memory = new if names else [new]
         return dict(zip(names, memory), move=theta - point)
     '''
