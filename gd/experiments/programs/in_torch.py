@@ -4,6 +4,7 @@ from gd.experiments.programs import loop
 from gd.experiments.programs.listing import function, indented, lines_of, number, paragraphs
 from gd.experiments.programs.model import Model
 from gd.experiments.programs.surface import Walk
+from gd.experiments.programs.symbols import choosers
 from gd.experiments.programs.torch_optimizers import TorchOptimizers
 
 RESIDUAL = """
@@ -65,6 +66,7 @@ def on_data(model: Model) -> list[str]:
         _objective(model),
         _measures(model),
         lines_of(AS_A_VECTOR) * trip.searches,
+        choosers(optimizers.definitions()),
         optimizers.definitions(),
         loop.batches(trip),
         loop.schedule(trip),
@@ -162,4 +164,4 @@ def on_a_surface(walk: Walk) -> list[str]:
         loop.loop(trip, dialect, optimizers.before(), step + optimizers.step()),
     )
     imports = ["import numpy as np"] * any("np." in line for line in lines)
-    return paragraphs([*imports, "import torch", "from torch import nn"], lines)
+    return paragraphs([*imports, "import torch", "from torch import nn"], choosers(lines), lines)

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from gd.experiments.programs.listing import number
+from gd.experiments.programs.listing import function, number, paragraphs
 from gd.objectives.formula.operations import OPERATIONS
 from gd.objectives.formula.parser import Assignment
 from gd.objectives.formula.tokens import Token
@@ -23,7 +23,7 @@ IN_PROGRAMS = """
     gradient objective training_loss validation_loss sigmoid softmax leaky_relu gate gelu gelu_slope
     normalise normalise_backward dropout descend own_rule backtrack orthogonalise memory batches
     schedule best best_t misses lowest now units last_loss model optimizer scheduler self group p
-    state check expected point three_steps own_t
+    state check expected point three_steps own_t larger smaller
 """
 TAKEN = {*keyword.kwlist, *dir(builtins), *OPTIMIZERS, *IN_PROGRAMS.split()}
 
@@ -86,10 +86,7 @@ def applied(word: str, *values: Any) -> Symbol:
     ]
     is_tensor, form = any(part.is_tensor for part in inputs), OPERATIONS[word].numpy
     if is_tensor and word in ("min", "max"):
-        # Unlike torch.maximum, clamp takes plain numbers, and in a tie passes all of the gradient.
-        bound = "min" if word == "max" else "max"
-        form = f"torch.clamp({{}}, {bound}={{}})"
-        parts = parts if inputs[0].is_tensor else parts[::-1]
+        form = "larger({}, {})" if word == "max" else "smaller({}, {})"
     elif is_tensor:
         form = f"torch.{word}({{}})" if word in ("relu", "sigmoid") else form
         form = form.replace("np.", "torch.")
@@ -115,3 +112,15 @@ def statements(lines: Collection[Assignment], tensors: Collection[str] = ()) -> 
         (tensors.add if value.is_tensor else tensors.discard)(line.name)
         source.append(f"{own_name(line.name or 'value')} = {value.text}")
     return source
+
+
+def choosers(source: list[str]) -> list[str]:
+    """The functions that such PyTorch lines call for max and min."""
+    doc = "Either may be a plain number. In a tie, the gradient goes to the first."
+    return paragraphs(
+        *(
+            function(name, "ab", [f"return torch.where(a {sign} b, a, b)"], doc)
+            for name, sign in [("larger", ">="), ("smaller", "<=")]
+            if any(f"{name}(" in line for line in source)
+        )
+    )
