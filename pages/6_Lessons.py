@@ -1,5 +1,5 @@
-from gd.ui.views.lessons import page
+from gd.ui.views.lessons import page, place
 from gd.ui.widgets import shell
 
-with shell.page("Lessons", ["lesson"]):
-    page.teach(page.pick_lesson())
+with shell.page(place.PAGE, place.IN_THE_LINK):
+    page.lessons_page()

@@ -1,20 +1,20 @@
-"""The workshop's lessons, in order."""
+"""Lessons: each is a short TOML file. Ours are in files/, and are read as a teacher's are."""
 
-from gd.lessons import derivatives, descent, networks
-from gd.lessons.lesson import Lesson
+from gd.lessons.course import Catalogue, Course, built_in, catalogue, read_course
+from gd.lessons.lesson import Lesson, LessonError
+from gd.lessons.reading import read_lesson
+from gd.lessons.writing import lesson_file
 
-_IN_ORDER = [
-    derivatives.SLOPE,
-    descent.CLIFF,
-    descent.SCALING,
-    descent.MOMENTUM,
-    descent.ADAM,
-    descent.NOISE,
-    descent.SADDLE,
-    networks.CROSS_ENTROPY,
-    derivatives.CHAIN_RULE,
-    networks.XOR,
-    networks.VANISHING,
-    networks.OVERFITTING,
+LESSONS: dict[str, Lesson] = dict(built_in().lessons)
+
+__all__ = [
+    "LESSONS",
+    "Catalogue",
+    "Course",
+    "Lesson",
+    "LessonError",
+    "catalogue",
+    "lesson_file",
+    "read_course",
+    "read_lesson",
 ]
-LESSONS: dict[str, Lesson] = {lesson.key: lesson for lesson in _IN_ORDER}

@@ -1,127 +1,110 @@
-"""A lesson on the page: the question, a prediction, the run, the answer, and a way to the lab."""
+"""The Lessons page: the overview, or the lesson that the link names."""
+
+from pathlib import Path
 
 import streamlit as st
 
-from gd.experiments.settings import Settings
-from gd.experiments.sharing import to_query
-from gd.lessons import LESSONS, Lesson
-from gd.ui.session.events import Complain, View
+from gd.lessons import Catalogue, Lesson, LessonError, catalogue
+from gd.lessons.course import MOST_LESSONS
+from gd.ui.session.events import Complain
+from gd.ui.views.lessons import pieces, place
+from gd.ui.views.lessons.alone import alone
+from gd.ui.views.lessons.overview import overview
+from gd.ui.views.lessons.place import IN_THE_LINK, PAGE
 from gd.ui.views.lessons.scene import shown_lesson
-from gd.ui.widgets import address, shell, show
-from gd.ui.widgets.binding import widget
-from gd.ui.widgets.controls import named_by
+from gd.ui.widgets import address, show
 from gd.ui.widgets.header import complaints, present_switch
-from gd.ui.widgets.playbar import play_bar
 from gd.ui.widgets.visitor import visitor
 
-PAGE = "Lessons"
+STYLE, PRESENT_STYLE, SCRIPT = (
+    (Path(__file__).parent / name).read_text(encoding="utf-8")
+    for name in ("lessons.css", "present.css", "browser.js")
+)
 
 
-def pick_lesson() -> Lesson:
-    """The lesson that the link names. Picking another rewrites the link."""
-    keys = list(LESSONS)
-    asked = _shown("lesson", keys[0]).lower()
-    key = {str(number): key for number, key in enumerate(keys, 1)}.get(asked, asked)
-    if key not in LESSONS:
-        unknown = f"There is no lesson called {asked[:60]!r}. Here is the first."
-        visitor().send(Complain(PAGE, (unknown,)))
-        key = keys[0]
-    _show(lesson=key)
-    address.write(PAGE, address.view_query(PAGE, ["lesson"]))
-    complaints(PAGE)
-    titles = {key: f"{number}. {LESSONS[key].title}" for number, key in enumerate(keys, 1)}
-
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.title(titles[key], anchor=False, width="stretch")
-        options = {
-            "options": keys,
-            "format_func": named_by(titles),
-            "label_visibility": "collapsed",
-        }
-        widget(
-            st.selectbox,
-            "Lesson",
-            "lesson",
-            key,
-            _open,
-            width=300,
-            help="Each has its own link.",
-            **options,
-        )
-        present_switch("Present", "Larger text and marks.")
-    return LESSONS[key]
+def lessons_page() -> None:
+    offered = catalogue()
+    name = _asked_for(offered)
+    lesson = offered.lessons.get(name or "")
+    st.html(f"<style>{STYLE}{PRESENT_STYLE * show.presenting()}</style>")
+    address.write(PAGE, address.view_query(PAGE, IN_THE_LINK))
+    _header(offered, name, lesson)
+    with st.container():  # always there, so that a message does not rebuild the stage below it
+        complaints(PAGE)
+        if name and not lesson:
+            show.problem(offered.own.mistakes[name])
+    if name and lesson:
+        teach(lesson, alone(name, lesson))
+    elif not name:
+        overview(offered)
+    _browser(offered, name)
 
 
-def _open(key: str) -> None:
-    visitor().send(Complain(PAGE, ()))
-    _show(lesson=key)
+def teach(lesson: Lesson, progress: pieces.Progress) -> None:
+    try:
+        with st.spinner("Running the lesson"):
+            shown = shown_lesson(lesson)
+    except LessonError as mistake:
+        show.problem(mistake)
+        return
+    pieces.stage(lesson, shown, progress, place.shown("view"), lambda view: place.show(view=view))
 
 
-def _shown(key: str, default: str = "") -> str:
-    return visitor().state.page(PAGE).view.get(key, default)
+def _asked_for(offered: Catalogue) -> str | None:
+    asked = place.shown("lesson")
+    name = offered.name_for(asked) if asked else None
+    if asked and not name:
+        visitor().send(Complain(PAGE, (f"There is no lesson called {asked[:60]!r}.",)))
+    place.show(lesson=name)
+    return name
 
 
-def _show(**values: str | None) -> None:
-    visitor().send(View(PAGE, values))
+def _header(offered: Catalogue, name: str | None, lesson: Lesson | None) -> None:
+    with st.container(horizontal=True, vertical_alignment="center", key="lesson_header"):
+        with st.container(horizontal=True, vertical_alignment="center", key="off_stage"):
+            st.title(lesson.heading if lesson else "Lessons", anchor=False, width="stretch")
+            if name:
+                _ways_on(offered, name)
+        with st.container(key="present_menu", width="content"):
+            present_switch("Present", "For a projector. Page Down and Page Up change the lesson.")
 
 
-def teach(lesson: Lesson) -> None:
-    st.markdown(f"**{lesson.question}**")
-    with st.spinner("Running the lesson"):
-        scene, answer, experiments = shown_lesson(lesson.key)
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        guessed, revealed = f"guess_{lesson.key}", f"reveal_{lesson.key}"
-        guess, reveal = _shown(guessed) or None, _shown(revealed) == "True"
-        widget(
-            st.segmented_control,
-            "Your prediction",
-            guessed,
-            guess,
-            lambda new: _show(**{guessed: new}),
-            options=lesson.guesses,
-            help="Commit to one, and the run starts.",
-            wrap=True,
-        )
-        widget(
-            st.toggle,
-            "Show the answer",
-            revealed,
-            reveal,
-            lambda on: _show(**{revealed: str(on)}),
-            disabled=guess is None,
-            help="Predict first.",
+def _ways_on(offered: Catalogue, name: str) -> None:
+    before, after = (offered.neighbour(name, way) for way in (-1, 1))
+    for label, icon, other in (
+        ("All lessons", "apps", None),
+        ("Previous lesson", "arrow_back", before),
+        ("Next lesson", "arrow_forward", after),
+    ):
+        is_overview = icon == "apps"
+        st.button(
+            label,
+            key=f"go_{icon}",
+            icon=f":material/{icon}:",
+            type="tertiary",
+            on_click=place.open_lesson,
+            args=[other],
+            disabled=not (other or is_overview),
+            help=offered.lessons[other].title if other else "The overview." * is_overview,
         )
 
-    # Until there is a prediction, the bar holds one frame: the starting picture.
-    readouts = scene.readouts if guess else ["Make a prediction to start the run"]
-    play_bar(f"{lesson.key} {guess}", readouts, rate=scene.rate)
-    columns = st.columns(scene.widths)
-    for column, heading, figure in zip(columns, scene.headings, scene.figures, strict=False):
-        with column:
-            st.text(heading)
-            show.chart(figure)
-    if (checks := scene.checks) is not None:
-        shown = checks if guess and reveal else checks.drop(columns=["Module", "Check"])
-        columns[-1].dataframe(shown, hide_index=True, height=390)
-    if guess and reveal:
-        _answer(lesson, guess, answer, experiments)
 
+def _browser(offered: Catalogue, name: str | None) -> None:
+    def remembered() -> None:
+        names = st.session_state["lessons_browser"].get("done")
+        if isinstance(names, list):
+            place.mark_done(*(str(name)[:200] for name in names[: 5 * MOST_LESSONS]))
 
-def _answer(lesson: Lesson, guess: str, answer: str, experiments: list[Settings]) -> None:
-    right = lesson.guesses[lesson.right]
-    tell, verdict = (st.success, "Yes") if guess == right else (st.info, "The answer is")
-    tell(f"**{verdict}: “{right}”.** {show.plain(answer)}")
-    with st.container(horizontal=True, vertical_alignment="center"):
-        for name, experiment in zip(lesson.experiments, experiments, strict=True):
-            label = "Open in the lab" + (f": {name}" if len(experiments) > 1 else "")
-            query = to_query(experiment, lesson.experiments[name])
-            shell.page_link(experiment.page, f":blue[{show.plain(label)} →]", query)
-        keys = list(LESSONS)
-        if later := keys[keys.index(lesson.key) + 1 :]:
-            st.button(
-                "Next lesson",
-                on_click=_open,
-                args=[later[0]],
-                type="primary",
-                help=LESSONS[later[0]].title,
-            )
+    def turned() -> None:
+        turn, now = st.session_state["lessons_browser"].get("turn"), place.shown("lesson")
+        if isinstance(turn, dict) and (way := turn.get("way")) in (-1, 1):
+            first = next(iter(offered.lessons)) if way > 0 else None
+            place.open_lesson((offered.neighbour(now, way) or now) if now else first)
+
+    data = {"done": place.done(), "afresh": bool(place.shown("afresh")), "lists": not name}
+    st.components.v2.component("lessons_browser", js=SCRIPT)(
+        key="lessons_browser",
+        data=data | {"turns": show.presenting()},
+        on_done_change=remembered,
+        on_turn_change=turned,
+    )
