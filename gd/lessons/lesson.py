@@ -27,7 +27,7 @@ def blaming(file: str, field: str) -> Iterator[None]:
     except LessonError:
         raise
     except ValueError as error:
-        raise LessonError(file, field, error) from None
+        raise LessonError(file, field, error) from error
 
 
 @dataclass(frozen=True, eq=False)

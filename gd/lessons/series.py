@@ -60,7 +60,8 @@ def accuracy(result: Any) -> Array:
 
 def _blocks(path: Array) -> list[Array]:
     """Every layer's values for a whole path would not fit in memory."""
-    return np.array_split(path, min(len(path), 1 + path.size // 500, 1 + len(path) // 4))
+    at_once = int(np.clip(2000 // path.shape[-1], 1, 100))
+    return [path[first : first + at_once] for first in range(0, len(path), at_once)]
 
 
 def weight_size(result: Any, theta: Array) -> Array:

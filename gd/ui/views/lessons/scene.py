@@ -9,6 +9,7 @@ from weakref import WeakKeyDictionary
 from gd.experiments.sharing import to_query
 from gd.lessons import Lesson, LessonError
 from gd.lessons.lesson import blaming
+from gd.ui.server.budget import NoRoom
 from gd.ui.server.jobs import Job
 from gd.ui.server.turns import TURNS
 from gd.ui.views.lessons.shots import Shot, Studio
@@ -43,7 +44,10 @@ def shown_lesson(lesson: Lesson) -> ShownLesson:
         if not (kept.shown or kept.mistake):
             try:
                 kept.shown = _worked_out(lesson)
-            except LessonError as error:  # not the error itself, whose traceback holds the runs
+            except LessonError as error:
+                if isinstance(error.__cause__, NoRoom):  # no mistake: it may work in a moment
+                    raise error.__cause__ from None
+                # Not the error itself, whose traceback holds the runs.
                 kept.mistake = error.file, error.field, error.problem
     if kept.shown:
         return kept.shown
