@@ -65,6 +65,12 @@ def three_blobs(size: int, noise: float, random: Generator) -> pd.DataFrame:
     return blobs(size, noise, random, classes=3)
 
 
+def rare_class(size: int, noise: float, random: Generator) -> pd.DataFrame:
+    """Two rows in 25 are of class B, which leans to one side of A but lies mostly within it."""
+    labels = (np.arange(size) % 25 < 2).astype(int)
+    return _classes(_polar(1.8 * labels - 0.3, np.full(size, np.pi / 4)), labels, 1 + noise, random)
+
+
 def _corners(size: int) -> tuple[Array, Array]:
     signs = np.array([[-1, -1, 1, 1], [-1, 1, -1, 1]])[:, np.arange(size) % 4]
     return signs, (signs[0] != signs[1]).astype(int)
