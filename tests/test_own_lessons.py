@@ -12,9 +12,6 @@ from gd.experiments import BackpropExperiment, GradientsExperiment
 from gd.experiments.settings import Settings
 from gd.lessons import LESSONS, LessonError, catalogue, lesson_file, read_course, read_lesson
 from gd.lessons.course import MOST_LESSONS
-from gd.lessons.measures import MEASURES
-from gd.lessons.reading import FIELDS, VIEWS_OF_A_RUN
-from gd.lessons.series import SERIES
 
 VERSION_1 = Path(__file__).parent / "fixtures" / "lessons_version1"
 BALL = "/Gradients?part=ball&curve=x^2&drop=4&lr=0.25&ball_steps=3"  # x halves at each step

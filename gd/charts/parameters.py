@@ -50,13 +50,22 @@ def parameter_readouts(fit: Fit, thetas: Array) -> list[str]:
     return [words.format(a, *both) for a, both in zip(intercepts, shown, strict=True)]
 
 
+def path_of(fit: Fit, name: str, colour: str) -> contours.Path:
+    return contours.Path(name, fit.run.path_steps, shown_parameters(fit, fit.run.path), colour)
+
+
 def parameter_figure(film: Film, colour: str) -> Figure:
-    fit, model = film.fit, film.fit.objective
-    assert isinstance(model, LinearModel)
     with film.footage.lock:
-        steps, path = fit.run.path_steps, fit.run.path
-        end = fit.run.theta if model.optimum is None else model.optimum
-    corners = _corners(model, film.thetas[0], end)
+        path = path_of(film.fit, "Now", colour)
+    return parameter_map(film.fit, [path], film.steps)
+
+
+def parameter_map(fit: Fit, paths: list[contours.Path], frames: Array) -> Figure:
+    """Paths over this fit's loss: its own, and any others on the same data."""
+    model = fit.objective
+    assert isinstance(model, LinearModel)
+    end = fit.run.theta if model.optimum is None else model.optimum
+    corners = _corners(model, fit.run.plan.start, end)
     with np.errstate(all="ignore"):
         grid = Window(*corners.T.ravel()).grid(81 if model.quadratic else 41)
         heights = fit.run.plan.loss_scale * model.watched_loss(grid)
@@ -65,8 +74,7 @@ def parameter_figure(film: Film, colour: str) -> Figure:
     minima = shown_parameters(
         fit, np.reshape([] if model.optimum is None else model.optimum, (-1, 2))
     )
-    paths = [contours.Path("Now", steps, shown_parameters(fit, path), colour)]
-    return contours.paths_figure(ground, (first, "Slope"), paths, film.steps, minima)
+    return contours.paths_figure(ground, (first, "Slope"), paths, frames, minima)
 
 
 def fit_sketch(fit: Fit, colour: str, lanes: Lanes) -> dict[str, list[Layer]]:

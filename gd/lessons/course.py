@@ -93,7 +93,10 @@ def _is_a_lesson(path: Path) -> bool:
 
 
 def _in_counting_order(path: Path) -> list[str]:
-    return [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", path.stem.casefold())]
+    return [
+        part.zfill(20) if part.isdigit() else part
+        for part in re.split(r"(\d+)", path.stem.casefold())
+    ]
 
 
 def _stamp(path: Path) -> tuple[str, int, int]:

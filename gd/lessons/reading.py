@@ -119,7 +119,9 @@ def _where(problem: str, text: str) -> str:
     above = "\n".join(text.split("\n")[: int(line[1])]) if line else text
     fields = re.findall(r"^[ \t]*([\w-]+)[ \t]*=", above, re.MULTILINE)
     latex = " Put text with LaTeX between 'single quotes'." * ("\\" in problem or "hex" in problem)
-    return f"It is not TOML{f', at or after {fields[-1][:60]}' if fields else ''}. {problem}.{latex}"
+    return (
+        f"It is not TOML{f', at or after {fields[-1][:60]}' if fields else ''}. {problem}.{latex}"
+    )
 
 
 def _checked(field: str, value: Any) -> Any:
@@ -176,7 +178,9 @@ def _choices(file: str, given: Mapping[str, Any]) -> tuple[tuple[str, ...], int 
     if guesses and not (2 <= len(set(guesses)) == len(guesses) <= MOST_GUESSES and all(guesses)):
         raise LessonError(file, "guesses", f"Give 2 to {MOST_GUESSES} different ones.")
     if "right" in given and given["right"] not in guesses:
-        problem = f"It must be one of the guesses, letter for letter.{hint(given['right'], guesses)}"
+        problem = (
+            f"It must be one of the guesses, letter for letter.{hint(given['right'], guesses)}"
+        )
         raise LessonError(file, "right", problem)
     return guesses, guesses.index(given["right"]) if "right" in given else None
 

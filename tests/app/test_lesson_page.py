@@ -9,6 +9,7 @@ import pytest
 
 from gd.lessons import LESSONS
 from gd.ui.server.turns import TURNS
+from gd.ui.session.visitor import Visitor
 from gd.ui.views.lessons.scene import shown_lesson
 
 
@@ -31,9 +32,8 @@ def test_a_lesson_asks_answers_and_links_to_its_runs(key, visit, healthy):
     links = [link.proto for link in app.get("page_link") if "→" in link.proto.label]
     for link, asked in zip(links, lesson.experiments.values(), strict=True):
         query = dict(parse_qsl(link.query_string, keep_blank_values=True))
-        app.session_state["visitor"].open(asked.page, query)
-        in_the_lab = app.session_state["visitor"].outcome(asked.page).job.result
-        assert in_the_lab.experiment == asked.prepare().experiment
+        (student := Visitor()).open(asked.page, query)
+        assert student.outcome(asked.page).job.result.experiment == asked.prepare().experiment
 
 
 def test_the_first_twelve_keep_their_keys_and_numbers(visit):

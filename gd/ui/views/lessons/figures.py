@@ -4,6 +4,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from gd.arrays import Array, spread_out
 from gd.charts.colours import BLUE, GREY, ORANGE
@@ -12,7 +13,8 @@ from gd.charts.film import Diagram
 from gd.experiments import Fit
 from gd.lessons.measures import singular_values
 from gd.lessons.series import a_classifier
-from gd.ui.views.backprop.scene import PassesScene
+from gd.ui.server.jobs import Job
+from gd.ui.views.backprop.scene import PassesScene, checks_table
 from gd.ui.widgets.network_canvas import network_canvas
 from gd.ui.widgets.singular_values import COLOURS
 from gd.ui.widgets.theatre import Canvas
@@ -23,6 +25,12 @@ THRESHOLDS = np.arange(50, 0, -1) / 100
 
 def content_of(scene: PassesScene) -> Any:
     return scene.picture().content
+
+
+def checks(job: Job[Any]) -> pd.DataFrame:
+    """Of a network, only the gradients that pass between modules, so that they fit on a screen."""
+    table = checks_table(job).drop(columns="Value")
+    return table[~table["Entry"].str.match("[Wb]")] if "Module" in table else table
 
 
 def diagram_canvas(diagram: Diagram) -> Canvas:

@@ -19,7 +19,6 @@ from gd.ui.widgets.playbar import from_frame, play_bar
 from gd.ui.widgets.theatre import Canvas, Picture, theatre
 
 RUN_IT = "Run it"  # the one choice, where a question has no guesses
-TELLING_COLUMNS = ["Module", "Check"]
 
 
 class Progress(NamedTuple):
@@ -73,6 +72,9 @@ def stage(
         if progress.revealed:
             with from_frame(len(main.readouts) - 1), st.container(key="answer"):
                 answer(lesson, shown, progress.guess)
+            if not show.presenting():
+                with st.container(key="to_the_lab"):
+                    to_the_lab(lesson, shown)
         if main.pages and progress.plays and not show.presenting():
             workings(main.pages)
 
@@ -98,7 +100,7 @@ def _picture(shot: Shot, main: Shot, revealed: bool) -> Picture:
     """A function is drawn only in the main place, so what keeps another time waits in its tab."""
     content = shot.content
     if isinstance(content, pd.DataFrame):
-        rows = content if revealed else content.drop(columns=TELLING_COLUMNS, errors="ignore")
+        rows = content if revealed else content.drop(columns="Check")
         return Picture(shot.title, lambda: Canvas(partial(_table, rows), "The gradients' checks"))
     if isinstance(content, Figure) and shot.clock != main.clock:
         return Picture(shot.title, lambda: content, has_contours=bool(content.relief))
@@ -107,7 +109,7 @@ def _picture(shot: Shot, main: Shot, revealed: bool) -> Picture:
 
 def _table(rows: pd.DataFrame) -> None:
     with st.container(key="checks"):
-        st.table(rows.drop(columns="Value").map(show.plain), border="horizontal", hide_index=True)
+        st.table(rows.map(show.plain), border="horizontal", hide_index=True)
 
 
 def answer(lesson: Lesson, shown: ShownLesson, guess: str | None) -> None:
@@ -117,11 +119,9 @@ def answer(lesson: Lesson, shown: ShownLesson, guess: str | None) -> None:
         tell(f"**{verdict}: “{right}”.**\n\n{shown.answer}")
     elif shown.answer:
         st.info(shown.answer)
-    if not show.presenting():
-        _to_the_lab(lesson, shown)
 
 
-def _to_the_lab(lesson: Lesson, shown: ShownLesson) -> None:
+def to_the_lab(lesson: Lesson, shown: ShownLesson) -> None:
     if lesson.try_next:
         st.markdown(f"In the lab: {lesson.try_next}")
     with st.container(horizontal=True, gap="xxsmall", key="lab_links"):

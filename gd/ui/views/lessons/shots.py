@@ -12,17 +12,17 @@ from gd.charts import ball, contours
 from gd.charts.colours import INK, PALETTE
 from gd.charts.curves import Curve, curves_figure
 from gd.charts.figure import Figure
-from gd.charts.film import Film, Scene, SceneOptions
+from gd.charts.film import Scene, SceneOptions
 from gd.charts.gradients_scene import gradients_scene
 from gd.charts.ground import ground_of
-from gd.charts.parameters import has_two_parameters, parameter_figure, path_of
+from gd.charts.parameters import has_two_parameters, parameter_map, path_of
 from gd.experiments import BackpropExperiment, Fit, GradientsExperiment, Race
 from gd.experiments.gradients.ball import Ball
 from gd.lessons import Lesson
 from gd.lessons.series import SERIES
 from gd.ui.server.jobs import Job
 from gd.ui.server.scenes import scene_of
-from gd.ui.views.backprop.scene import STEPS_A_SECOND, backprop_scene, checks_table
+from gd.ui.views.backprop.scene import STEPS_A_SECOND, backprop_scene
 from gd.ui.views.lessons import figures
 
 # With these alike, runs descend the same ground.
@@ -81,7 +81,7 @@ class Studio:
     def _of_passes(self, name: str, view: str) -> Shot | None:
         scene, label = backprop_scene(job := self.jobs[name]), self.labels[name]
         if view == "checks":
-            return Shot(label, checks_table(job), ["Every gradient, checked"], f"{name}.checks")
+            return Shot(label, figures.checks(job), ["Each gradient, checked"], f"{name}.checks")
         if view:
             return None
         content = partial(figures.content_of, scene)
@@ -150,8 +150,7 @@ class Studio:
         ]
         if isinstance(first.result, Fit):
             paths = [path_of(fit, label, colour) for label, colour, fit in own]
-            film = Film(first, int(self.frames.max()))
-            return parameter_figure(film, PALETTE[0], paths, self.frames)
+            return parameter_map(first.result, paths, self.frames)
         terrain = first.result.terrain
         paths = [
             contours.Path(label, race.run.path_steps, race.run.path, colour)
