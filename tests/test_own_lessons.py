@@ -82,7 +82,7 @@ def test_quotes_are_filled_in_and_other_braces_survive(answer, written):
         (text(link="/Optimizers?surfce=bowl"), "runs.ball", "Did you mean surface?"),
         (text(link="/Optimizers?start=1"), "runs.ball", "2 start values"),
         (text(link="/Regression?dataset=upload"), "runs.ball", "uploaded file"),
-        (text(link="/Neural_network?hidden=4&epochs=100000&batch_size=32"), "runs", "Use fewer"),
+        (text(link="/Neural_network?hidden=4,4,4,4&epochs=100000"), "runs", "Use fewer"),
         (text(below="answer = 'A'"), "runs.answer", "move answer above"),
         (text(below="[labels]\nbal = 'B'"), "labels.bal", "no such run"),
         (text(below="\n".join(f"r{i} = '{BALL}'" for i in range(8))), "runs", "1 to 8"),

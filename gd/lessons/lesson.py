@@ -9,7 +9,7 @@ from gd.experiments.limits import step_seconds
 from gd.experiments.settings import Settings
 from gd.lessons.series import SERIES, Line
 
-MOST_SECONDS = 120  # of training in one lesson, by the estimate in `step_seconds`
+MOST_SECONDS = 60  # of training in one lesson, by the estimate in `step_seconds`
 
 
 class LessonError(ValueError):

@@ -225,7 +225,7 @@ def loss_gradient(fit: Fit[Any], logit: float) -> float:
 
 @measure(Fit, argument=float)
 def weight_size_at(fit: Fit[Any], step: float) -> float:
-    at = min(fit.run.path_steps.searchsorted(step), len(fit.run.path_steps) - 1)
+    at = min(int(fit.run.path_steps.searchsorted(step)), len(fit.run.path_steps) - 1)
     return float(series.weight_size(fit, fit.run.visited()[at][1]))
 
 

@@ -42,8 +42,8 @@ _IN_WORDS = {
     bool: "true or false",
     dict: "a table: its name in square brackets, and then a line for each run",
 }
-# Between double quotes, TOML reads the start of \beta, \frac, \rho, \theta and \nabla as a key press.
-_SPOILED_LATEX = re.compile(r"[\b\f\r]|\t(?:heta|imes|ext|a[un]|o\b|op|ilde)|\n(?:abla|eq?\b|u\b)")
+# Between double quotes, \beta, \frac, \rho, \theta and \nabla begin with a control character.
+_SPOILED_LATEX = re.compile(r"[\b\f\r]|\t(?:heta|imes|ext|a[un]|o\b|op|ilde)|\n(?:abla|eq\b)")
 
 
 def read_lesson(key: str, data: bytes | str) -> Lesson:
