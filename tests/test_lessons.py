@@ -1,10 +1,12 @@
 """Each lesson's claim, held against its own runs, and over other seeds where chance is involved."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
 import pytest
 
+from gd.diagnosis import diagnose
 from gd.lessons import LESSONS, measures, series
 
 SEEDS = range(4)
@@ -134,3 +136,89 @@ def test_the_validation_loss_falls_and_then_climbs(seed):
     assert free.accuracy >= 0.95
     assert all(measures.validation_loss(fit) < losses[-1] / 2 for fit in mended)
     assert right("overfitting") == "It falls, then climbs"
+
+
+def test_lessons_give_the_figures_that_their_labs_give():
+    def says(key, figure, *, of=0, pattern):
+        results, answer = answered(key)
+        verdict = results[of].run.verdict
+        [found] = re.findall(pattern, f"{verdict.sentence} {verdict.evidence}")
+        return figure.format(found) in " ".join(answer.split())
+
+    assert says("noise", "It ends {} from", pattern=r"jittering (\S+) from")
+    assert says("vanishing", "{} of it is left", pattern=r"only (\S+) of the backward")
+    assert says("vanishing", "factor is {},", of=1, pattern=r"first layer': '(.*?)'")
+    assert says("vanishing", "left {} of 16", of=2, pattern=r"(\d+) of the 16")
+    assert says("overfitting", "lowest at step {},", pattern=r"at step (\d+) to")
+    assert says("overfitting", "at {}, and then rose", pattern=r"rose from (\S+)")
+
+
+def test_the_ball_slows_stops_in_the_nearer_valley_and_can_overshoot():
+    (gentle, bold, other), answer = answered("downhill")
+    x = gentle.places
+    assert np.diff(x) == pytest.approx(-0.3 * (np.cos(x) + x / 5)[:-1])
+    assert (np.diff(np.abs(np.diff(x))) < 0).all()
+    bottom = 3.83746711  # where cos x + x/5 = 0
+    assert bottom < x[-1] < bottom + 0.02 and bold.places[1] < bottom
+    assert other.run.losses[-1] < gentle.run.losses[-1] - 1 and "0.3 × 1.9 = 0.569" in answer
+    assert right("downhill") == "In the nearer valley"
+
+
+def test_three_paths_add_up_and_a_max_picks_one():
+    (added, switched), answer = answered("paths_add")
+    assert added.graph.gradients == {"x": 2 * 3 + 1} and right("paths_add") == "7"
+    assert switched.graph.gradients == {"a": 1, "b": 0}
+    assert "3 + 3 + 1 = 7" in " ".join(answer.split())
+
+
+@pytest.mark.parametrize("angle", [20, -75, 130])
+def test_newton_takes_one_step_on_a_ravine_and_walks_to_a_saddle(angle):
+    ravine, narrow, plain, safe = run("newton", angle=angle)
+    assert ravine.run.steps == narrow.run.steps == 1 and right("newton") == "One"
+    assert 200 <= ravine.steps_to_goal(ravine.runs["sgd"]) < 1000
+    assert plain.run.theta == pytest.approx([0.0866775, 2.8842547])  # Himmelblau's upper saddle
+    assert diagnose(plain.run).kind == "saddle" and safe.run.losses[-1] < 1e-12
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_clipping_saves_a_rate_that_wrecks_the_network(seed):
+    free, clipped = run("clipping", seed=seed)
+    assert free.validation_accuracy < 0.15 and measures.dead_units(free) > 24
+    assert clipped.validation_accuracy > 0.9 and len(clipped.run.clipped_steps) > 100
+    assert right("clipping") == "It learns well"
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_either_normalisation_or_residuals_rescue_ten_sigmoids(seed):
+    plain, batch, residual = run("depth", seed=seed)
+    assert plain.validation_accuracy < 0.35
+    assert min(batch.validation_accuracy, residual.validation_accuracy) > 0.9
+    assert right("depth") == "Either one"
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_the_sharpness_climbs_to_two_over_the_rate_and_stays(seed):
+    [fit] = run("edge", seed=seed)
+    sharpness, limit = series.sharpnesses(fit).values, 2 / fit.experiment.lr
+    assert sharpness[0] < 0.7 * limit
+    assert np.percentile(sharpness[-20:], [15, 85]) == pytest.approx(limit, rel=0.15)
+    assert (np.diff(fit.run.losses) > 0).mean() > 0.1 and fit.run.losses[-1] < fit.run.losses[0] / 5
+    assert right("edge") == "It climbs to the line, and stays"
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_muon_evens_out_the_singular_values_and_wins_nothing_clear(seed):
+    muon, adam = run("muon", seed=seed)
+    assert measures.singular_values(muon, 100)[0] == "W1"
+    assert measures.spread_before(muon, 100) > 5 and measures.spread_after(muon, 100) < 1.6
+    assert muon.validation_accuracy == pytest.approx(adam.validation_accuracy, abs=0.02)
+    assert right("muon") == "It evens them out"
+
+
+@pytest.mark.parametrize("data_seed", SEEDS)
+def test_a_high_accuracy_hides_a_low_recall(data_seed):
+    [fit] = run("accuracy", data_seed=data_seed)
+    assert measures.baseline_accuracy(fit) == pytest.approx(0.92)
+    assert 0.9 < measures.accuracy_at(fit, 0.5) < 0.93
+    assert measures.recall_at(fit, 0.5) < 0.2 and measures.recall_at(fit, 0.08) > 0.65
+    assert right("accuracy") == "Hardly any"

@@ -1,6 +1,9 @@
 """A teacher's files: what they may hold, what is said of a mistake, and how a folder is served."""
 
 import os
+import re
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -12,6 +15,9 @@ from gd.experiments import BackpropExperiment, GradientsExperiment
 from gd.experiments.settings import Settings
 from gd.lessons import LESSONS, LessonError, catalogue, lesson_file, read_course, read_lesson
 from gd.lessons.course import MOST_LESSONS
+from gd.lessons.measures import MEASURES
+from gd.lessons.reading import FIELDS, VIEWS_OF_A_RUN
+from gd.lessons.series import SERIES
 
 VERSION_1 = Path(__file__).parent / "fixtures" / "lessons_version1"
 BALL = "/Gradients?part=ball&curve=x^2&drop=4&lr=0.25&ball_steps=3"  # x halves at each step
@@ -133,6 +139,21 @@ def test_a_saved_lesson_is_the_same_run(experiment):
     [result] = lesson.run()
     assert result.experiment == chosen
     assert "{" not in lesson.answer(result)
+
+
+def test_every_field_picture_and_measurement_is_documented(root):
+    manual = (root / "docs/own-lessons.md").read_text(encoding="utf-8")
+    documented = set(re.findall(r"`(?:NAME\.|\[)?(\w+)", manual))
+    assert {*FIELDS, *VIEWS_OF_A_RUN, *SERIES, *MEASURES} - documented == set()
+
+
+def test_the_guides_course_runs(root, tmp_path):
+    guide = (root / "docs/teaching.md").read_text(encoding="utf-8")
+    for name, content in re.findall(r"```toml\n# course/(\S+\.toml)(?:.*?)\n(.*?)```", guide, re.S):
+        (tmp_path / name).write_text(content, encoding="utf-8")
+    command = [sys.executable, "-m", "gd.lessons", tmp_path]
+    printed = subprocess.run(command, cwd=root, capture_output=True, text=True, check=True).stdout
+    assert len(printed.splitlines()) == 3 and "the network **100%**" in printed
 
 
 @pytest.fixture

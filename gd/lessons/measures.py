@@ -74,11 +74,6 @@ def steps_to_loss(result: Any, level: float) -> int | None:
 
 
 @measure(*RUNS)
-def rises(result: Any) -> Share:
-    return Share(np.mean(np.diff(result.run.objective_losses) > 0) if result.run.steps else 0)
-
-
-@measure(*RUNS)
 def clipped_steps(result: Any) -> int:
     return len(result.run.clipped_steps)
 
