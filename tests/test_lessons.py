@@ -21,7 +21,7 @@ def run(key, **changes):
 
 def answered(key):
     results = run(key)
-    return results, LESSONS[key].answer(*results)
+    return results, " ".join(LESSONS[key].answer(*results).split())
 
 
 def right(key):
@@ -143,7 +143,7 @@ def test_lessons_give_the_figures_that_their_labs_give():
         results, answer = answered(key)
         verdict = results[of].run.verdict
         [found] = re.findall(pattern, f"{verdict.sentence} {verdict.evidence}")
-        return figure.format(found) in " ".join(answer.split())
+        return figure.format(found) in answer
 
     assert says("noise", "It ends {} from", pattern=r"jittering (\S+) from")
     assert says("vanishing", "{} of it is left", pattern=r"only (\S+) of the backward")
@@ -168,7 +168,7 @@ def test_three_paths_add_up_and_a_max_picks_one():
     (added, switched), answer = answered("paths_add")
     assert added.graph.gradients == {"x": 2 * 3 + 1} and right("paths_add") == "7"
     assert switched.graph.gradients == {"a": 1, "b": 0}
-    assert "3 + 3 + 1 = 7" in " ".join(answer.split())
+    assert "3 + 3 + 1 = 7" in answer
 
 
 @pytest.mark.parametrize("angle", [20, -75, 130])
