@@ -90,7 +90,7 @@ def test_only_a_balanced_start_ends_on_the_saddle():
 def test_cross_entropy_corrects_a_confident_mistake_sooner(data_seed):
     entropy, squared, held = run("cross_entropy", data_seed=data_seed)
     quick, slow = (measures.steps_to_accuracy(fit, 0.95) for fit in (entropy, squared))
-    assert series.accuracy(entropy)[0] < 0.05 and 5 * quick < (slow or np.inf)
+    assert series.accuracy(entropy).values[0] < 0.05 and 5 * quick < (slow or np.inf)
     free, bounded = (
         measures.weight_size_at(fit, 1000) - measures.weight_size_at(fit, 500)
         for fit in (entropy, held)

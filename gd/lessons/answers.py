@@ -81,7 +81,7 @@ def spelled(value: Any, form: str = "") -> str:
     if form == "," or (isinstance(value, Integral) and not form):
         return f"{round(value):,}"
     if form:
-        return format(float(value) + 0.0, form)
+        return format(float(value), f"z{form}")
     return f"{value:.0%}" if isinstance(value, Share) else number(float(value), 4)
 
 

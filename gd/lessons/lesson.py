@@ -41,6 +41,7 @@ class Lesson:
     answer: Callable[..., str]  # Markdown, from the results in the same order
     names: tuple[str, ...] = ()  # what its file calls the experiments
     pictures: tuple[str, ...] = ()  # the first is the main one; without any, they are chosen
+    cover: str = ""  # one of them, which stands alone until the run plays
     plot: str = "loss"  # a key of SERIES
     log: bool | None = None  # None is as that series usually has it
     dashed: str = ""  # the name of a run whose curve would hide another's

@@ -185,7 +185,8 @@ def rows_right(fit: Fit[Any]) -> int:
 
 @measure(Fit, argument=float)
 def steps_to_accuracy(fit: Fit[Any], share: float) -> int | None:
-    return _first(fit.run.path_steps, series.accuracy(fit) >= share)
+    line = series.accuracy(fit)
+    return _first(line.steps, line.values >= share)
 
 
 @measure(Fit)

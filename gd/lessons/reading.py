@@ -29,12 +29,14 @@ FIELDS: dict[str, type] = {
     "answer": str,
     "try": str,
     "pictures": list,
+    "cover": str,
     "plot": str,
     "log": bool,
     "dashed": str,
     "runs": dict,
     "labels": dict,
 }
+AS_GIVEN = ("number", "track", "cover", "plot", "log", "dashed")
 _IN_WORDS = {
     int: "a whole number",
     str: "text in quotes",
@@ -65,7 +67,7 @@ def read_lesson(key: str, data: bytes | str) -> Lesson:
         answer = read_answer(file, given.get("answer", ""), runs)
     with blaming(file, "pictures"):
         pictures = _pictures(given.get("pictures", []), runs)
-    for field, known in ("plot", SERIES), ("dashed", runs):
+    for field, known in ("plot", SERIES), ("dashed", runs), ("cover", pictures or runs):
         if field in given and given[field] not in known:
             raise LessonError(file, field, f"It must be one of {', '.join(known)}.")
     return Lesson(
@@ -79,7 +81,7 @@ def read_lesson(key: str, data: bytes | str) -> Lesson:
         names=tuple(runs),
         pictures=pictures,
         try_next=given.get("try", ""),
-        **{k: given[k] for k in ("plot", "log", "dashed", "number", "track") if k in given},
+        **{k: given[k] for k in AS_GIVEN if k in given},
     )
 
 

@@ -9,9 +9,11 @@ import pandas as pd
 from gd.arrays import Array, spread_out
 from gd.diagnosis import sharpness
 from gd.experiments import Fit, Race
+from gd.experiments.limits import step_work
 from gd.models.linear import LinearModel
 
 MOMENTS = 60  # at which a costly quantity is measured
+QUICK_WORK = 2e9  # in the units of `step_work`
 
 
 class Line(NamedTuple):
@@ -49,13 +51,13 @@ def excess(result: Any) -> Array:
         return run.plan.loss_scale * (losses - model.watched_loss(model.optimum))
 
 
-def accuracy(result: Any) -> Array:
-    """The share of training rows that are right, at each point of the path."""
-    model = a_classifier(result).objective
-    with np.errstate(all="ignore"):
-        return np.concatenate(
-            [model.accuracy(block, batch=model.watched) for block in _blocks(result.run.path)]
-        )
+def accuracy(result: Any) -> Line:
+    """The share of training rows that are right along the path; if that is costly, at moments."""
+    model, run = a_classifier(result).objective, result.run
+    affordable = int(QUICK_WORK / step_work(model.network, len(model.watched.x)))
+    kept = spread_out(len(run.path_steps), max(affordable, MOMENTS))
+    shares = [model.accuracy(block, model.watched) for block in _blocks(run.path[kept])]
+    return Line(run.path_steps[kept], np.concatenate(shares))
 
 
 def _blocks(path: Array) -> list[Array]:
@@ -107,7 +109,7 @@ SERIES = {
     "loss": Series("", lambda result: []),  # the curves of the run's own page
     "excess": Series("Loss above the best possible", _along_the_path(excess)),
     "smoothed_excess": Series("Loss above the best, smoothed", _along_the_path(_smoothed_excess)),
-    "accuracy": Series("Training accuracy", _along_the_path(accuracy), log=False),
+    "accuracy": Series("Training accuracy", lambda fit: [accuracy(fit)], log=False),
     "sharpness": Series("Sharpness", _against_the_limit, log=False),
     "distance_y": Series("Distance from y = 0", _along_the_path(_height)),
     "weight_size": Series(

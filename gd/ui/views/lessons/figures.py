@@ -46,6 +46,8 @@ def singular_values_figure(fit: Fit[Any], frames: Array) -> Figure:
     ranks, layers = np.arange(1, len(before) + 1), []
     for i, colour in enumerate(COLOURS.values(), 1):
         sizes = np.array([moment[i] for moment in found])[shown]
+        if i > 1:  # the first frame is seen before the prediction
+            sizes[0] = np.nan
         points = {"x": np.broadcast_to(ranks, sizes.shape), "y": sizes}
         layers.append(Layer("point", points, {"fill": colour, "size": 90}))
     x = Axis(f"Directions of {layer}'s step, strongest first", 0, len(ranks) + 1)

@@ -59,6 +59,8 @@ def stage(
     on_view: Callable[[str], object],
 ) -> None:
     """The runs, with the question and then the answer beside them."""
+    if lesson.cover and not progress.plays:
+        shown = shown._replace(shots={lesson.cover: shown.shots[lesson.cover]})
     main = shown.shots.get(view or "") or next(iter(shown.shots.values()))
     if view == "3d":
         maps = (one for one in shown.shots.values() if getattr(one.content, "relief", None))
@@ -89,9 +91,9 @@ def runs(
 ) -> DeltaGenerator:
     """The play bar and the pictures. Returns the place beside them."""
     readouts = main.readouts if progress.plays else [progress.waiting]
-    name = f"{lesson.key} {id(shown)} {main.clock} {progress.plays and progress.guess}"
+    name = f"{lesson.key} {id(lesson)} {main.clock} {progress.plays and (progress.guess or '')}"
     start = len(readouts) - 1 if progress.was_seen else 0
-    play_bar(f"{name} {progress.plays}", readouts, start=start, rate=main.rate)
+    play_bar(name, readouts, start=start, rate=main.rate)
     pictures = {key: _picture(shot, main, progress.revealed) for key, shot in shown.shots.items()}
     return theatre(pictures, view, on_view)
 

@@ -12,7 +12,7 @@ from gd.charts import ball, contours
 from gd.charts.colours import INK, PALETTE
 from gd.charts.curves import Curve, curves_figure
 from gd.charts.figure import Figure
-from gd.charts.film import Scene, SceneOptions
+from gd.charts.film import Film, Scene, SceneOptions
 from gd.charts.gradients_scene import gradients_scene
 from gd.charts.ground import ground_of
 from gd.charts.parameters import has_two_parameters, parameter_map, path_of
@@ -111,15 +111,29 @@ class Studio:
         job = self.jobs[name]
         if isinstance(job.asked, GradientsExperiment):
             return job.keep("scene", lambda: gradients_scene(job))
-        span = max(run.steps for name in self.trained for run in self.jobs[name].runs)
         with_model = bool({f"{name}.contours", f"{name}.network"} & set(self.lesson.pictures))
-        options = SceneOptions(span=span, with_model=with_model, colour=self.colours.get(name))
+        options = SceneOptions(True, with_model, self.span, self.colours.get(name))
         return scene_of(job, options)
+
+    def _losses(self, name: str) -> Scene:
+        """A scene for its frames and curves. A fit's pictures are costly, and may not be needed."""
+        job = self.jobs[name]
+        if not (isinstance(job.result, Fit) and self.one_each):
+            return self._scene(name)
+        run, frames = job.result.run, Film(job, self.span).steps
+        curve = Curve(
+            name, run.loss_steps, run.losses, self.colours[name], clipped=run.clipped_steps
+        )
+        return Scene(frames, [], [], [curve], job.result.objective.criterion.label)
+
+    @cached_property
+    def span(self) -> int:
+        return max(run.steps for name in self.trained for run in self.jobs[name].runs)
 
     @cached_property
     def frames(self) -> Array:
         """The steps that the longest run shows."""
-        every = (self._scene(name).frames for name in self.trained)
+        every = (self._losses(name).frames for name in self.trained)
         return max(every, key=lambda frames: (frames.max(), len(frames)))
 
     def _rate(self) -> float | None:
@@ -164,7 +178,7 @@ class Studio:
         curves: dict[str, Curve] = {}
         plotted = self.lesson.plotted([self.jobs[name].result for name in self.trained])
         for name, lines in zip(self.trained, plotted, strict=True):
-            label, own = self.labels[name], self._scene(name).curves
+            label, own = self.labels[name], self._losses(name).curves
             if lines:
                 own = [own[0]._replace(steps=lines[0].steps, values=lines[0].values, clipped=())]
             if self.one_each:
@@ -179,7 +193,7 @@ class Studio:
                 colour = self.colours.get(name, INK)
                 own.append(Curve(title, line.steps, line.values, colour, dashed=True))
             curves |= {curve.name: curve for curve in own}
-        titles = {self._scene(name).loss_title for name in self.trained}
+        titles = {self._losses(name).loss_title for name in self.trained}
         title = SERIES[self.lesson.plot].title or (titles.pop() if len(titles) == 1 else "Loss")
         return curves_figure(list(curves.values()), self.frames, title, self._log())
 
