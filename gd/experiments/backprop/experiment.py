@@ -29,7 +29,7 @@ from gd.training.plan import Plan
 from gd.training.run import Run
 
 PARTS = {
-    "passes": "1. Forward and backward",
+    "passes": "1. Both passes",
     "training": "2. Train",
     "graph": "3. Any expression",
 }
