@@ -27,8 +27,10 @@ def ball_figure(ball: Ball) -> Figure:
     hill = {"x": [x.low, *grid, x.high], "y": [y.low, *under, y.low], "from_frame": 0}
     places = ball.places
     visited = {"x": places, "y": ball.run.losses, "from_frame": np.arange(len(places))}
+    arrivals = {"from_frame": PARTS * np.arange(len(places))}
     notes = {"note": [f"Step {step}" for step in range(len(places))]}
     own = [
+        Layer("line", visited | arrivals, HOPS | {"frameParts": PARTS}),
         Layer("point", visited | notes, FOOTPRINTS | {"tooltip": hover()}),
         *_moving(ball, x, y),
     ]

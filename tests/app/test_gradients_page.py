@@ -29,7 +29,7 @@ EXTREMES = [
 PRINTED = [
     "Diverged",
     "0.83",
-    "from a bottom",
+    "-0.79",
     "-19.99999",
     "-7.99999",
     "4,035 steps",

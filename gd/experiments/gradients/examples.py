@@ -14,8 +14,8 @@ EXAMPLES: Examples = {
     "Momentum carries the ball over the hill": {
         "part": "ball",
         "drop": 5.8,
-        "momentum": 0.8,
-        "ball_steps": 60,
+        "momentum": 0.7,
+        "ball_steps": 130,
     },
     "The slope of x² is 2x": {
         "part": "derivative",

@@ -36,18 +36,23 @@ def show_race(lab: Lab[Race]) -> None:
             newton["parabola"] = Picture("Parabola", parabola)
     pictures = {
         "map": Picture("Map", scene.figures[0], partial(_start_at, lab)),
+        **newton,
         "loss": stage.loss_picture(
             lab, scene, True, y=_value_axis(race, scene), title=scene.loss_title
         ),
     }
-    beside = stage.pictures(lab, {"map": pictures["map"]} | newton | pictures, small=1)
+    beside = stage.pictures(lab, pictures, small=1)
     send_ahead(lab, partial(path_and_loss, colour=scene.curves[0].colour))
-    with beside:
-        if not show.presenting():
+    # At the end of the run the verdict comes first. Before it, it only keeps its room.
+    first, second = beside.container(), beside.container()
+    details, ending = (second, first) if paused == len(scene.frames) - 1 else (first, second)
+    if not show.presenting():
+        with details:
             if step is None:
                 _about_the_surface(race, scene)
             else:
                 arithmetic.arithmetic(lab, step)
+    with ending:
         stage.verdict(lab, scene)
 
 
@@ -67,4 +72,4 @@ def _value_axis(race: Race, scene: Scene) -> Axis | None:
         return None
     seen = Axis.around(scene.loss_title, race.terrain.surface.heights(40), race.run.losses[0])
     losses = np.concatenate([run.losses for run in race.runs.values()])
-    return None if seen.low <= losses.min() and losses.max() <= seen.high else seen
+    return seen if np.ptp(losses) > 5 * (seen.high - seen.low) else None
