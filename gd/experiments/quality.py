@@ -17,6 +17,7 @@ from gd.experiments.problem import Problem, likeliest
 from gd.models.linear import LinearModel
 from gd.models.supervised import Supervised
 from gd.objectives.objective import Batch
+from gd.tables.encoded import row_blocks
 from gd.training.run import Run
 
 FOLDS = 5
@@ -103,9 +104,15 @@ def assess_at_hand(problem: Problem, objective: Supervised, run: Run) -> Assessm
 
 def outputs_for_every_row(problem: Problem, objective: Supervised, run: Run) -> Array:
     outputs: Array = np.empty((problem.outputs, len(problem.held_out)), problem.dtype)
-    outputs[:, problem.trained] = _outputs(objective, run.theta, problem.training.x)
-    if problem.validation:
-        outputs[:, problem.held_out] = _outputs(objective, run.theta, problem.validation.x)
+    network = objective.trained(run.theta)
+    sets = (
+        (problem.training, problem.trained),
+        (problem.validation, np.flatnonzero(problem.held_out)),
+    )
+    with np.errstate(all="ignore"):
+        for batch, rows in sets:
+            for block in row_blocks(len(rows), problem.outputs) if batch else ():
+                outputs[:, rows[block]] = network.outputs(batch.x[block])  # type: ignore[union-attr]
     return outputs
 
 
