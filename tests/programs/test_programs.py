@@ -187,14 +187,19 @@ def test_a_check_names_the_first_value_that_a_slip_spoils(
 
 
 def test_a_right_line_written_another_way_passes(default, filled_in, run_cells):
-    sources = "\n".join(filled_in(default[0])[:-1])
+    folder, fit = default
+    sources = "\n".join(filled_in(folder))
     for ours, theirs in {
         "dh1 @ ones": "dh1.sum(axis=1)",
-        "np.logaddexp(0, (1 - 2 * y) * out)": "-np.log(np.where(y, sigmoid(out), sigmoid(-out)))",
+        "m = beta1 * m + (1 - beta1) * g": "m *= beta1; m += (1 - beta1) * g",
+        "theta = theta - lr": "theta -= lr",
+        "np.logaddexp(0, (1 - 2 * y) * out)": "np.log1p(np.exp(np.where(y, -out, out)))",
     }.items():
         assert ours in sources
         sources = sources.replace(ours, theirs)
-    assert run_cells([sources], default[0]).count("Right.") == 4
+    printed = run_cells([sources], folder)
+    assert printed.count("Right.") == 4
+    assert last_word(printed) == pytest.approx(fit.run.losses[-1], rel=TORCH)
 
 
 def test_the_kept_step_and_the_last_are_told_apart(tmp_path, run_script):

@@ -108,7 +108,9 @@ def of_update(rule: UpdateRule) -> Piece:
         g = plan.objective.gradient(theta, batch)
         move, _ = optimizer.update(g, state, Here(theta, lr, plan.objective, batch))
         step = ", 1" * rule.trip.random
-        check = f"dict(move={rule.name}(point, gradient(point{step}), {{}}, {lr}{step}) - point)"
+        check = (
+            f"dict(move={rule.name}(point.copy(), gradient(point{step}), {{}}, {lr}{step}) - point)"
+        )
         return Piece(lines, label(optimizer), lesson, check, {"move": move})
     for t in range(1, TRIED_STEP + 1):
         g = optimizer.decayed(np.cos(t * point + 1), theta)

@@ -70,7 +70,11 @@ def _fresh_memory(rules: dict[Stretch, UpdateRule], first: int) -> list[str]:
     if sharing[0].optimizer.searches:
         return ["memory = {}"]
     names = dict.fromkeys(name for rule in sharing for name in rule.memory)
-    return [f"{' = '.join(names)} = np.zeros_like(theta)"] * bool(names)
+    if len(names) > 2:
+        return [f"{name} = np.zeros_like(theta)" for name in names]
+    return [f"{', '.join(names)} = {', '.join(['np.zeros_like(theta)'] * len(names))}"] * bool(
+        names
+    )
 
 
 def _step(trip: Itinerary, stretch: Stretch, rule: UpdateRule) -> list[str]:

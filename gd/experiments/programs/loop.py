@@ -19,7 +19,7 @@ class Dialect(NamedTuple):
 
     loss: str  # the training loss, as the run reports it
     watched: str = ""  # the loss that patience watches
-    copy: str = "theta"  # the parameters, to keep
+    copy: str = "theta.copy()"  # the parameters, to keep
     restore: str = "theta = best"
     slope: str = "np.abs(g).max()"
 

@@ -54,7 +54,7 @@ class Model:
         """The lines that load the examples, with a comment that names what they hold."""
         target, load = words([self.problem.encoded.encoding.target]), f"X, Y = {X}, {Y}"
         about = f"# {self.objective.rows:,} examples, one a {each}: "
-        about += f"from {words(self.problem.names)} to {target}"
+        about += f"inputs {words(self.problem.names)}; target {target}"
         lines = [f"{load}  {about}"] if len(load + about) < WIDTH - 2 else [about, load]
         lines += ['sample = data["sample"]  # the loss is reported on these'] * self.sampled
         return ['data = np.load("data.npz")', *lines]

@@ -39,7 +39,7 @@ CHECK = """
 THREE_STEPS = '''
     def three_steps(update, names, counts):
         """With made-up gradients. One step would not do, as memory starts at zero."""
-        theta, memory = point, [np.zeros_like(point) for _ in names]
+        theta, memory = point.copy(), [np.zeros_like(point) for _ in names]
         for t in 1, 2, 3:
             new = update(theta, np.cos(t * point + 1), *memory, 0.1, *[t] * counts)
             theta, *memory = new if names else [new]

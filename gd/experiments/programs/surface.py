@@ -93,11 +93,12 @@ class Walk:
         """The tape, one operation a line, and then the same lines backwards."""
         tape, shares = formula.tape, defaultdict[int, list[Any]](list)
         names = [*self.axes, *(f"n{i}" for i in range(1, len(tape.instructions) + 1))]
-        steps, lines = {}, [self.unpacked]
+        steps, lines = {}, [self.unpacked, "# Forward, one operation at a time."]
         for place, (_, inputs, token) in enumerate(tape.instructions, tape.first):
             steps[place] = [Symbol(names[i]) if type(i) is int else i for i in inputs]
             lines.append(f"{names[place]} = {applied(token.word, *steps[place]).text}")
 
+        lines.append("# Backward: the gradient from above times the local slope, summed over uses.")
         shares[formula.result].append(1)
         for place in reversed(range(len(names))):
             if place >= tape.first and not shares[place]:

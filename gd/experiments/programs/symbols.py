@@ -14,7 +14,7 @@ from gd.experiments.programs.listing import function, number, paragraphs
 from gd.objectives.formula.operations import OPERATIONS
 from gd.objectives.formula.parser import Assignment
 from gd.objectives.formula.tokens import Token
-from gd.objectives.formula.writing import ATOM, BINDING, SIGNED, SUM
+from gd.objectives.formula.writing import ATOM, BINDING, POWER, SIGNED, SUM
 from gd.optimizers import OPTIMIZERS
 
 # A user's own name must not hide one of the program's.
@@ -79,6 +79,8 @@ def applied(word: str, *values: Any) -> Symbol:
         return inputs[1 - texts.index("1")]
     if word == "*" and inputs[1].text == "-1":
         return -inputs[0]
+    if word == "+" and inputs[1].tightness == SIGNED:
+        return inputs[0] - Symbol(inputs[1].text[1:], POWER, inputs[1].is_tensor)
     tightness, *needs = BINDING.get(word, (ATOM, *[SUM] * len(inputs)))
     parts = [
         part.text if part.tightness >= need else f"({part.text})"

@@ -6,6 +6,7 @@ import streamlit as st
 
 from gd.experiments import Experiment, Fit, exports, programs
 from gd.experiments.sharing import from_json, to_json, unpacked
+from gd.lessons import lesson_file
 from gd.ui.session.events import Complain
 from gd.ui.widgets import address
 from gd.ui.widgets.file_box import file_box
@@ -22,6 +23,7 @@ DOWNLOADS = {
     "history.csv": ("History", "The loss at each recorded step, as CSV."),
     "weights.json": ("Weights", "The trained parameters, as JSON."),
     "predictions.csv": ("Predictions", "The answer for every row, as CSV."),
+    "lesson.toml": ("Save as a lesson", "This run as a lesson of your own, ready to edit."),
 }
 
 
@@ -54,6 +56,8 @@ def _downloads(lab: Lab[Any], automatic: str) -> None:
         files["weights.json"] = lambda: exports.weights_json(result)
     if isinstance(result, Fit):
         files["predictions.csv"] = lambda: exports.to_csv(result.predictions())
+    if getattr(experiment, "dataset", "") != "upload":  # a lesson cannot hold a visitor's file
+        files["lesson.toml"] = lambda: lesson_file(experiment)
     with st.container(horizontal=True, width=440):
         for name, make in files.items():
             label, help = DOWNLOADS[name]
