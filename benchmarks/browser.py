@@ -119,7 +119,7 @@ MOTIONS = {
     "Gradients, two directions": ("Gradients?part=plane", None),
     "Optimizers": ("Optimizers", None),
     "Optimizers in 3-D": ("Optimizers?view=3d", None),
-    "Regression": ("Regression", None),
+    "Regression": ("Regression?lr=0.003", None),
     "Neural network": ("Neural_network", None),
     "Neural network, diagram large": ("Neural_network?view=network", None),
     "Dragging the rate: ball": ("Gradients", DRAG),
