@@ -82,7 +82,8 @@ def test_present_shows_one_large_picture_and_nothing_else(path, server, open_pag
     expect(page.get_by_role("button", name="Present")).to_be_in_viewport()
 
 
-@pytest.mark.parametrize("path", list(PAGES)[:-1])
+# Backpropagation is taller than a phone, so that its numbers can be read.
+@pytest.mark.parametrize("path", [name for name in list(PAGES)[:-1] if name != "Backpropagation"])
 def test_on_a_phone_it_plays_on_the_first_screen(path, server, open_page):
     assert_whole_and_large(open_page(f"{server}/{path}", **PHONE), 240)
 
