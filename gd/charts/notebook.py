@@ -38,7 +38,7 @@ def summary(result: Fit[Any] | Race | Run) -> str:
     if run.theta.ndim > 1 or not run.done:  # a sweep's runs, or one that has yet to be finished
         return f"<pre>{escape(repr(run))}</pre>"
     verdict = diagnose(run)
-    title = f'<b style="color: {GREEN if verdict.healthy else RED}">{escape(verdict.title)}.</b>'
+    colour = GREEN if verdict.healthy else RED
     notes: list[str] = []
     picture: alt.Chart | alt.LayerChart
     if isinstance(result, Race):
@@ -50,10 +50,10 @@ def summary(result: Fit[Any] | Race | Run) -> str:
         point = {"Parameters": ", ".join(f"{value:.7g}" for value in run.theta[:MOST_SHOWN])}
         point["Parameters"] += ", …" * (len(run.theta) > MOST_SHOWN)
         table, picture = _rows(_of_run(run) | point), run.chart()
-    said = [f"{title} {escape(verdict.sentence)}", *map(escape, notes)]
-    paragraphs = "".join(f"<p>{text}</p>" for text in said)
+    said = f'<p style="color: {colour}"><b>{escape(verdict.sentence)}</b></p>'
+    remarks = "".join(f"<p>{escape(note)}</p>" for note in notes)
     # The classes keep a notebook from typesetting what lies between a user's dollar signs.
-    words = f'<div class="tex2jax_ignore mathjax_ignore">{paragraphs}{table}</div>'
+    words = f'<div class="tex2jax_ignore mathjax_ignore">{said}{table}{remarks}</div>'
     return words + _drawn(picture)
 
 
@@ -82,7 +82,7 @@ def _of_fit(fit: Fit[Any]) -> dict[str, str]:
     else:
         rows["R²"] = f"{found['r2']:.3f}"
         rows["RMSE"] = f"{found['rmse']:.4g} (baseline {found['baseline_rmse']:.4g})"
-    return rows | {"Measured on": assessment.measured_on}
+    return rows | {"": assessment.measured_on}
 
 
 def _rows(rows: dict[str, str]) -> str:

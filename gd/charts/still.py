@@ -23,7 +23,9 @@ def picture_of(fit: Fit) -> alt.LayerChart:
     film = Film(Footage(fit))
     plot = data_plot(film, True, np.array([len(film.steps) - 1]))
     layers = [*([_cells(plot)] if plot.shading else []), *plot.layers]
-    charts = [*map(_last_frame, layers), _legend(plot)]
+    charts = list(map(_last_frame, layers))
+    if plot.legend:  # Vega takes an empty one to be infinitely large
+        charts.append(_legend(plot))
     chart = alt.layer(*charts).encode(_position(alt.X, "x", plot.x), _position(alt.Y, "y", plot.y))
     for name, axis in ("x", plot.x), ("y", plot.y):
         chart = chart.add_params(alt.param(f"{name}_labels", list(axis.labels)))

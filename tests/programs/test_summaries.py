@@ -55,3 +55,9 @@ def test_a_users_words_stay_text():
     html = gd.fit(pd.DataFrame({"</script><b>x": x, "y": x**1.5}), target="y")._repr_html_()
     assert html.count("</script>") == 1
     assert "<b>x" not in html
+
+
+def test_a_confusion_matrix_has_no_empty_legend():
+    _, chart = shown(gd.NetworkExperiment(dataset="species", epochs=2).run())
+    assert all(chart["datasets"].values())
+    assert not any("color" in layer.get("encoding", {}) for layer in chart["layer"])

@@ -61,9 +61,10 @@ def files(run: Run, problem: Problem | None = None) -> dict[str, bytes]:
     ending = f"In GD Lab, step {trip.last_step:,} had a loss of {run.losses[-1]:.7g}."
     book, expected = notebook.exercise(title, pieces, point, ending)
     numpy = paragraphs(*(piece.lines for piece in pieces))
+    rounding = "\n\nPyTorch rounds in its own way, and a long or jumpy run can grow the gap.\n"
     texts = {
         "train_numpy.py": f'"""{title}, in plain NumPy. {ending}"""\n\n{solved(numpy)}\n',
-        "train_torch.py": f'"""{title}, in PyTorch. {ending}"""\n\n{solved(torch)}\n',
+        "train_torch.py": f'"""{title}, in PyTorch. {ending}{rounding}"""\n\n{solved(torch)}\n',
         "exercise.ipynb": book,
     }
     data = {"data.npz": arrays, "checks.npz": expected}

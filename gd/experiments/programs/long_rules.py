@@ -49,13 +49,13 @@ L_BFGS = '''
         """L-BFGS: learn the curvature from how recent moves s changed the gradient, by y."""
         if not g @ g > 0:
             return theta
-        pairs, scale = memory.get("pairs", []), 1 / {root}(g @ g)
+        pairs, scale = memory.get("pairs", []), 1 / {np}.sqrt(g @ g)
         if memory:
             s, y = memory["s"], g - memory["g"]
-            if s @ y > 1e-10 * {root}(s @ s) * {root}(y @ y):  # it bends up, as a bowl does
+            if s @ y > 1e-10 * {np}.sqrt(s @ s) * {np}.sqrt(y @ y):  # it bends up, as a bowl does
                 pairs, scale = [*pairs, (s, y, 1 / (s @ y))][-{history}:], (s @ y) / (y @ y)
             else:
-                pairs, scale = [], 2 * {root}(s @ s) / {root}(g @ g)
+                pairs, scale = [], 2 * {np}.sqrt(s @ s) / {np}.sqrt(g @ g)
         direction = -g  #? downhill; the two loops then multiply it by the inverse curvature
         weights = []
         for s, y, rho in reversed(pairs):
@@ -64,6 +64,7 @@ L_BFGS = '''
         direction = scale * direction
         for (s, y, rho), weight in zip(pairs, reversed(weights)):
             direction = direction + (weight - rho * (y @ direction)) * s
+        direction = {np}.where({np}.isfinite(direction), direction, 0)  # 1 / (s @ y) can overflow
         size = backtrack(theta, g, direction, lr{t})
         # The slopes here and on landing say where the slope would reach zero: try that far.
         fall = (g - gradient(theta + size * direction{t})) @ direction
@@ -89,8 +90,7 @@ ORTHOGONALISE = '''
 
 def search(optimizer: Optimizer, name: str, library: str, t: str) -> list[str]:
     if isinstance(optimizer, LBFGS):
-        history, root = optimizer.history_size, f"{library}.sqrt"
-        return lines_of(L_BFGS.format(name=name, t=t, history=history, root=root))
+        return lines_of(L_BFGS.format(name=name, t=t, history=optimizer.history_size, np=library))
     if isinstance(optimizer, StepSearch):
         return lines_of(BEST_OF.format(name=name, t=t, sizes=list(map(float, optimizer.sizes))))
     assert isinstance(optimizer, Backtracking)
@@ -126,7 +126,7 @@ def muon_lines(muon: Muon, in_torch: bool) -> list[str]:
         u = beta1 * u + (1 - beta1) * g
         v = beta2 * v + (1 - beta2) * g**2
         u_hat = {corrected("u", "beta1")}
-        direction = u_hat / ({root} + eps){decay(muon.adam_weight_decay, "theta")}
+        direction = u_hat / ({np}.sqrt + eps){decay(muon.adam_weight_decay, "theta")}
         # Weight matrices take the momentum, with its singular values evened out.
         m = beta * m + (1 - beta) * g  #? the moving average of g, which fades by beta
         {"M" if in_torch else "m_hat"} = {corrected("m", "beta")}
