@@ -158,7 +158,14 @@ def _folds(problem: Problem) -> list[tuple[Array, Array]]:
 
 
 def _has_arrived(run: Run) -> bool:
-    return run.plan.stop.at_minimum and run.status == "converged"
+    """At the optimum, whichever rule stopped it. Its rate may be too large for fewer rows."""
+    model, optimum = run.plan.objective, getattr(run.plan.objective, "optimum", None)
+    if run.status == "converged" and run.plan.stop.at_minimum:
+        return True
+    if optimum is None or not np.isfinite(run.theta).all():
+        return False
+    with np.errstate(all="ignore"):
+        return bool(model.loss(run.theta) <= (1 + 1e-6) * model.loss(optimum))
 
 
 def _train_again(twin: Supervised, run: Run) -> Array:

@@ -54,7 +54,8 @@ class Student:
 
     def sees_a_chart_of(self, words):
         tiles = (part.proto.bytes for part in self.app.get("bidi_component"))
-        return any(words.encode() in tile for tile in tiles)
+        still = (chart.proto.SerializeToString() for chart in self.app.get("vega_lite_chart"))
+        return any(words.encode() in chart for chart in [*tiles, *still])
 
 
 def walk(step):
@@ -88,9 +89,7 @@ def slope(student):
 def cliff(student):
     student.opens("below")
     student.looks_at("Find the rate")
-    assert student.sees_a_chart_of("rate") and "0.01386" in student.app.caption[-1].value + str(
-        [caption.value for caption in student.app.caption]
-    )
+    assert student.sees_a_chart_of("Limit 0.01386")
 
 
 @walk
@@ -103,7 +102,7 @@ def scaling(student):
 @walk
 def momentum(student):
     usual = student.opens("some").run.steps
-    assert all(usual < student.sets("Momentum β", other).run.steps for other in (0.8, 0.95))
+    assert all(usual < student.sets("Momentum", other).run.steps for other in (0.8, 0.95))
 
 
 @walk

@@ -136,3 +136,9 @@ def test_the_equation_keeps_the_digits_that_its_predictions_need():
 def test_coefficients_of_three_classes_are_centred():
     fit = gd.RegressionExperiment(dataset="blobs3", noise=0.8, optimizer="adam").run()
     assert fit.in_own_units(fit.run.theta).sum(axis=0) == pytest.approx([0] * 3, abs=1e-9)
+
+
+def test_a_line_that_arrived_at_the_edge_of_stability_is_judged_by_its_optimum():
+    line = gd.RegressionExperiment(dataset="line20", scaling=False, optimizer="sgd", epochs=10_000)
+    at_the_edge, usual = line.changed(lr=0.0138, gtol=1e-5), line.changed(scaling=True)
+    assert at_the_edge.run().quality["r2"] == pytest.approx(usual.run().quality["r2"])
