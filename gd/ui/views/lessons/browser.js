@@ -19,7 +19,10 @@ export default function ({ parentElement: root, data, setTriggerValue }) {
     if (!data.turns || !WAYS[event.key] || event.ctrlKey || event.metaKey || event.altKey) return;
     event.preventDefault();
     event.stopPropagation();
-    if (!event.repeat) setTriggerValue("turn", { way: WAYS[event.key], time: Date.now() });
+    if (event.repeat) return;
+    // A busy server hears only the last message, so each one repeats the presses before it.
+    root.presses = [...(root.presses ?? []), [Date.now(), WAYS[event.key]]].slice(-20);
+    setTriggerValue("turn", root.presses);
   }
   // New data runs this again with no cleanup.
   root.stop?.();

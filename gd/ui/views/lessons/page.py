@@ -96,10 +96,11 @@ def _browser(offered: Catalogue, name: str | None) -> None:
             place.mark_done(*(str(name)[:200] for name in names[: 5 * MOST_LESSONS]))
 
     def turned() -> None:
-        turn, now = st.session_state["lessons_browser"].get("turn"), place.shown("lesson")
-        if isinstance(turn, dict) and (way := turn.get("way")) in (-1, 1):
-            first = next(iter(offered.lessons)) if way > 0 else None
-            place.open_lesson((offered.neighbour(now, way) or now) if now else first)
+        for time, way in st.session_state["lessons_browser"].get("turn") or []:
+            if time > st.session_state.get("last_turn", 0):
+                st.session_state["last_turn"], now = time, place.shown("lesson")
+                first = next(iter(offered.lessons)) if way > 0 else None
+                place.open_lesson((offered.neighbour(now, way) or now) if now else first)
 
     data = {"done": place.done(), "afresh": bool(place.shown("afresh")), "lists": not name}
     st.components.v2.component("lessons_browser", js=SCRIPT)(
