@@ -76,7 +76,7 @@ def test_a_step_in_the_lab_can_be_taken_as_the_guide_says(key, visit, root, paus
 @walk
 def downhill(student):
     student.opens("gentle")
-    assert np.abs(np.diff(student.sets("Learning rate", 3).places[-5:])).min() > 0.5
+    assert np.abs(np.diff(student.sets("Learning rate", 3).places[-5:])).max() > 1  # it goes round
 
 
 @walk
