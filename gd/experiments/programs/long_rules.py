@@ -126,7 +126,7 @@ def muon_lines(muon: Muon, in_torch: bool) -> list[str]:
         u = beta1 * u + (1 - beta1) * g
         v = beta2 * v + (1 - beta2) * g**2
         u_hat = {corrected("u", "beta1")}
-        direction = u_hat / ({np}.sqrt + eps){decay(muon.adam_weight_decay, "theta")}
+        direction = u_hat / ({root} + eps){decay(muon.adam_weight_decay, "theta")}
         # Weight matrices take the momentum, with its singular values evened out.
         m = beta * m + (1 - beta) * g  #? the moving average of g, which fades by beta
         {"M" if in_torch else "m_hat"} = {corrected("m", "beta")}
