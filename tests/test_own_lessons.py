@@ -4,6 +4,7 @@ import os
 import re
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -18,6 +19,7 @@ from gd.lessons.course import MOST_LESSONS
 from gd.lessons.measures import MEASURES
 from gd.lessons.reading import FIELDS, VIEWS_OF_A_RUN
 from gd.lessons.series import SERIES
+from gd.ui.views.lessons.scene import shown_lesson
 
 VERSION_1 = Path(__file__).parent / "fixtures" / "lessons_version1"
 BALL = "/Gradients?part=ball&curve=x^2&drop=4&lr=0.25&ball_steps=3"  # x halves at each step
@@ -115,6 +117,45 @@ def test_any_answer_is_written_or_refused(pieces):
         assert mistake.field == "answer"
     else:
         assert "ball." in "".join(pieces) or written == "".join(pieces).strip()
+
+
+@pytest.mark.parametrize(
+    "link",
+    [
+        *(f"/Gradients?part={part}&steps=9" for part in ("ball", "slope", "plane", "line")),
+        *("/Backpropagation", "/Backpropagation?part=graph"),
+        *(
+            f"/Optimizers?steps=30&rivals=&{more}"
+            for more in ("lr=1e9", "surface=saddle&start=0,0")
+        ),
+        *(f"/Regression?epochs=9&{more}" for more in ("lr=1e9", "dataset=blobs3", "dataset=rare")),
+        *(
+            f"/Neural_network?size=40&epochs=4&{more}"
+            for more in (
+                "hidden=&validation=0",
+                "dataset=wave&optimizer=sgd&lr=1e9",
+                "optimizer=lbfgs&early_stopping=1",
+                "optimizer=muon&normalisation=batch&dropout=0.1",
+            )
+        ),
+    ],
+)
+def test_whatever_is_asked_of_a_run_is_shown_or_refused_in_words(link):
+    [result] = read_lesson("a", text(link=link)).run()
+    odd = ["(1)", "(0)", "(-1)", "(1e300)", "(nan)", "(x)", "(1):,"]
+    written = []
+    for name, measure in [*MEASURES.items(), ("lr", None), ("hidden", None)]:
+        for ending in odd if measure and measure.argument else ["", ":,", ":.1%"]:
+            with suppress(LessonError):
+                lesson = read_lesson("a", text(f"answer = '{{ball.{name}{ending}}}'", link))
+                written.append(lesson.answer(result))
+    views = ["ball", "paths", *(f"ball.{view}" for view in VIEWS_OF_A_RUN)]
+    tops = [f"pictures = ['{view}']" for view in views] + [f"plot = '{plot}'" for plot in SERIES]
+    shown = []
+    for top in tops:
+        with suppress(LessonError):
+            shown.append(shown_lesson(read_lesson("a", text(top, link))))
+    assert shown and all(written) and (written or "plane" in link)
 
 
 def test_a_file_from_notepad_reads_like_a_clean_one():

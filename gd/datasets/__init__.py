@@ -71,7 +71,7 @@ DATASETS = {
     "hills": _numbers("Hills and hollows", generated.hills, 0.2, epochs=200),
     "blobs": _classes("Two blobs", generated.blobs, 0.3),
     "blobs3": _classes("Three blobs", generated.three_blobs, 0.2),
-    "rare": _classes("A rare class", generated.rare_class, 0.4),
+    "rare": _classes("A rare class", generated.rare_class, 0.4, epochs=30),
     "xor": _classes("XOR", generated.xor, 0.15),
     "xor4": _classes("XOR, four points", generated.xor_corners, None, epochs=400),
     "circles": _classes("Circles", generated.circles, 0.25),

@@ -50,7 +50,7 @@ class Quote(NamedTuple):
         )
         if isinstance(value, Real) and not isinstance(value, bool):
             return value if self.form or isinstance(value, int) else f"{value:g}"
-        return "none" if value is None else setting.kind.text(value)
+        return "none" if value in (None, (), "") else setting.kind.text(value)
 
     def written(self, result: Any) -> str:
         try:
