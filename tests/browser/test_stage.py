@@ -82,8 +82,7 @@ def test_present_shows_one_large_picture_and_nothing_else(path, server, open_pag
     expect(page.get_by_role("button", name="Present")).to_be_in_viewport()
 
 
-# Backpropagation is taller than a phone, so that its numbers can be read.
-@pytest.mark.parametrize("path", [name for name in list(PAGES)[:-1] if name != "Backpropagation"])
+@pytest.mark.parametrize("path", list(PAGES)[:-1])
 def test_on_a_phone_it_plays_on_the_first_screen(path, server, open_page):
     assert_whole_and_large(open_page(f"{server}/{path}", **PHONE), 240)
 
@@ -96,7 +95,7 @@ def test_on_a_phone_it_plays_on_the_first_screen(path, server, open_page):
         ("Gradients?part=line", "rate"),
         ("Optimizers?view=3d", "rate"),
         ("Optimizers?optimizer=momentum", "momentum"),
-        ("Regression?optimizer=sgd", "rate"),
+        ("Regression?optimizer=sgd&epochs=20", "rate"),  # too few for all rates to end on one line
     ],
 )
 def test_a_drag_redraws_without_the_server(path, name, server, open_page, new_run):

@@ -59,9 +59,10 @@ export default function ({ parentElement, data, setTriggerValue }) {
 
   function layOut() {
     if (root.clientWidth < 30) return;
-    // On a phone the stage takes its height from the diagram.
+    // On a phone the stage takes its height from the diagram, up to what the screen has left.
     const setsHeight = isMain && matchMedia("(max-width: 768px)").matches;
-    const [width, height] = [root.clientWidth - 1, setsHeight ? Math.max(innerHeight - 150, 620) : root.clientHeight - 1];
+    const onScreen = () => innerHeight - (parseFloat(stage.style.getPropertyValue("--above")) || 175) - HEAD_AND_LEGEND - 4;
+    const [width, height] = [root.clientWidth - 1, setsHeight ? Math.max(onScreen(), 300) : root.clientHeight - 1];
     const fitOf = ([[, , w, h]]) => Math.min(width / w, height / h, LARGEST * data.zoom);
     // Large enough to read counts most; failing that, no scrolling sideways; then the usual way round.
     const score = (each, fit = fitOf(each)) => (fit >= SMALLEST ? 2 : +(each[0][2] * SMALLEST <= width)) + Math.min(fit, data.zoom) * 0.92 ** data.drawings.indexOf(each);
