@@ -109,6 +109,8 @@ class Search:
             return False
         if before.verdict.kind in ENDLESS:
             return after.healthy
+        if after.kind == VerdictKind.BOTTOMLESS and before.verdict.kind != VerdictKind.SADDLE:
+            return False  # running off downhill is progress only for a run that sat on a saddle
         if self._solved(outcome) and not before.verdict.healthy:
             return True
         old, new = self._measure(before, before), self._measure(outcome, before)

@@ -153,3 +153,8 @@ def test_a_callers_own_function_is_not_offered_a_crawl_first():
     assert (
         "converged" in gd.minimize(rosenbrock, [-1.2, 1], optimizer=gd.SGD(0.1)).verdict.reached[0]
     )
+
+
+def test_running_away_downhill_is_no_fix_for_running_away_uphill():
+    race = Surface(surface="saddle", optimizer="nesterov", lr=3.1, rivals=()).run()
+    assert race.run.verdict.kind == VerdictKind.DIVERGED and not race.run.verdict.fixes
