@@ -182,7 +182,8 @@ class Studio:
             if lines:
                 own = [own[0]._replace(steps=lines[0].steps, values=lines[0].values, clipped=())]
             if self.one_each:
-                own = [own[0]._replace(name=label, dashed=name == self.lesson.dashed)]
+                colour, dashed = self.colours[name], name == self.lesson.dashed
+                own = [own[0]._replace(name=label, colour=colour, dashed=dashed)]
             elif len(self.trained) > 1:  # the same colours again, so all but the last are dashed
                 dashed = name != self.trained[-1]
                 own = [one._replace(name=f"{label}: {one.name}", dashed=dashed) for one in own]
