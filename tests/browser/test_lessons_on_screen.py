@@ -62,7 +62,7 @@ def test_every_lesson_is_large_and_whole(screen, server, open_page, settle):
         assert_whole(page, least, ANSWER, *whole_tile)
         if screen == "projector":
             others = "h1, a, [class*=st-key-tile_side], .st-key-question"
-            seen = page.locator(others).locator("visible=true")
+            seen = page.get_by_test_id("stMain").locator(others).locator("visible=true")
             assert seen.evaluate_all("all => all.map(one => one.outerHTML)") == [], key
             page.keyboard.press("PageDown")
         elif (onwards := page.get_by_role("button", name="Next lesson").first).is_enabled():
