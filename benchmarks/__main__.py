@@ -12,6 +12,7 @@ TABLES = {
     "sweeps": training.sweeps,
     "presets": training.presets,
     "pages": browser.pages,
+    "frames": browser.frame_rates,
     "large": browser.large_inputs,
     "class": classroom.classes,
     "fixes": lambda: fixes.survey(range(10_000, 11_000)),

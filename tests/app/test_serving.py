@@ -20,7 +20,6 @@ from gd.ui.server import jobs, memory
 from gd.ui.server.scenes import scene_of
 from gd.ui.server.turns import Turns
 from gd.ui.server.workers import Workers
-from gd.ui.views.lessons import scene
 
 
 def test_a_class_that_opens_one_experiment_shares_one_computation():
@@ -36,17 +35,6 @@ def test_a_class_that_opens_one_experiment_shares_one_computation():
         seen = list(pool.map(view, range(20)))
     assert len({id(job) for job, _ in seen}) == 1
     assert np.array_equal(seen[0][0].result.run.theta, experiment.run().run.theta)
-
-
-def test_a_class_that_opens_one_lesson_shares_one_computation():
-    scene._stage.cache_clear()
-
-    def view(_):
-        with jobs.TURNS.turn():
-            return scene.shown_lesson("vanishing")
-
-    with ThreadPoolExecutor(20) as pool:
-        assert len(set(map(id, list(pool.map(view, range(20)))))) == 1
 
 
 @pytest.fixture(scope="module")

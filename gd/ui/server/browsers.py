@@ -53,4 +53,5 @@ def forget_old_widgets() -> None:
         context.fragment_storage.clear(context.shared.new_fragment_ids.snapshot())
         known = context.session_state._state._new_widget_state.widget_metadata
         for widget in known.keys() - on_page:
-            del known[widget]
+            if not any(kept in widget for kept in on_page):  # a component has one for its events
+                del known[widget]
