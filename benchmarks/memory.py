@@ -47,8 +47,8 @@ async def fit(address: str, data: bytes, page: str = "Regression", query: str = 
 async def look(address: str, query: str, *views: str) -> list[str]:
     async with viewer(address) as visitor:
         await visitor.open("Neural_network", query)
-        errors = []
-        for view in views:
+        errors = visitor.errors
+        for view in () if errors else views:
             await visitor.pick("deeper", view)
             errors += visitor.errors
         return errors

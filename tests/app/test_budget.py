@@ -19,7 +19,7 @@ class Holder:
 
     def __init__(self, away, is_connected=True):
         self.last_seen, self.is_connected = time.monotonic() - away, is_connected
-        self.megabytes, self.is_resting = 150, False
+        self.megabytes, self.is_resting, self.is_drawing = 150, False, False
 
     def vacate(self, with_file, is_urgent):
         before, self.megabytes = self.megabytes, min(self.megabytes, 0 if with_file else 50)
@@ -52,7 +52,8 @@ def test_what_can_never_fit_is_refused_at_once_and_costs_nobody_anything():
     assert idle.megabytes == 150
 
 
-def test_a_visitor_at_work_is_never_turned_out():
+def test_a_visitor_at_work_is_never_turned_out(monkeypatch):
+    monkeypatch.setattr(budget, "LONGEST_WAIT", 0.1)
     busy = Holder(away=1)
     with pytest.raises(NoRoom, match="Try again"):
         budget_of(busy).claim(600 * MEGABYTE, "")

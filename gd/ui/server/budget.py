@@ -28,7 +28,7 @@ MARGIN = 0.1
 SMALL = 8 * MEGABYTE  # so little may come out of the margin
 # Seconds since a visitor was last seen.
 IN_USE, LEFT, IDLE, FORGOTTEN = 20, 45, 20 * 60, 2 * 60 * 60
-LONGEST_WAIT = 60
+LONGEST_WAIT = 40  # seconds: long enough for a visitor who was at work to count as idle
 
 
 class NoRoom(ValueError):
@@ -40,6 +40,9 @@ class Tenant(Protocol):
 
     last_seen: float
     is_resting: bool  # her page has yet to let go of what she has vacated
+
+    @property
+    def is_drawing(self) -> bool: ...
 
     @property
     def is_connected(self) -> bool: ...
@@ -89,7 +92,10 @@ class Budget:
         return total
 
     def free(self) -> float:
-        return (1 - MARGIN) * self.limit - self.used() - sum(self._claims.values())
+        return self._room(MARGIN)
+
+    def _room(self, margin: float) -> float:
+        return (1 - margin) * self.limit - self.used() - sum(self._claims.copy().values())
 
     def claim(self, nbytes: float, advice: str) -> None:
         """Call before taking memory. It replaces this thread's last claim, which is now in use."""
@@ -100,15 +106,14 @@ class Budget:
                 f"This would take about {nbytes / MEGABYTE:,.0f} MB of memory, and this server "
                 f"has {max(most, 0) / MEGABYTE:,.0f} MB for all its visitors. {advice}"
             )
-        if self._take(nbytes):
+        if self._take(nbytes) or nbytes <= min(SMALL, self._room(MARGIN / 2)):
             return
         with TURNS.aside():
             for _ in self._making_room():
                 hand_back()
                 if self._take(nbytes):
                     return
-        if nbytes > SMALL or self.used() + nbytes > self.limit * (1 - MARGIN / 4):
-            raise NoRoom(f"The server is short of memory just now. Try again in a minute. {advice}")
+        raise NoRoom(f"The server is short of memory just now. Try again in a minute. {advice}")
 
     def release(self) -> None:
         with self._lock:
@@ -127,14 +132,16 @@ class Budget:
             give_up()
             yield
         deadline = time.monotonic() + LONGEST_WAIT
-        while max(self._claims.copy().values(), default=0) > SMALL and time.monotonic() < deadline:
-            time.sleep(0.5)  # other work is under way, and will give some back
+        while time.monotonic() < deadline:
+            is_quiet = max(self._claims.copy().values(), default=0) <= SMALL
+            # A file cannot be made again, so it goes only if no work is about to give some back.
+            for with_file, since in [(False, IN_USE), *[(True, IDLE)] * is_quiet]:
+                for tenant in self._away_for(since, or_gone=True):
+                    if tenant.vacate(with_file, is_urgent=True):
+                        _until_let_go([tenant])
+                        yield
+            time.sleep(1)
             yield
-        for with_file, since in (False, IN_USE), (True, IDLE):
-            for tenant in self._away_for(since, or_gone=True):
-                if tenant.vacate(with_file, is_urgent=True):
-                    _until_let_go([tenant])
-                    yield
 
     def _away_for(self, seconds: float, or_gone: bool = False) -> list[Tenant]:
         """Those who have left come first, and then those who were seen longest ago."""
@@ -143,6 +150,7 @@ class Budget:
         away = [
             tenant
             for tenant in everyone
+            if not tenant.is_drawing
             if now - tenant.last_seen > seconds or (or_gone and not tenant.is_connected)
         ]
         return sorted(away, key=lambda tenant: (tenant.is_connected, tenant.last_seen))

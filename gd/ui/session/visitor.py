@@ -43,6 +43,7 @@ class Visitor:
     browser: Browser = field(default_factory=Browser.current)
     page: str = ""  # the one that she has open
     last_seen: float = field(default_factory=time.monotonic)
+    drawings: int = 0  # of her page, under way
     is_resting: bool = False  # her page is to be drawn empty, once
     lost_file: str = ""  # the name of one that was dropped to free memory
 
@@ -85,6 +86,10 @@ class Visitor:
     @property
     def is_connected(self) -> bool:
         return self.browser.is_connected
+
+    @property
+    def is_drawing(self) -> bool:
+        return self.drawings > 0
 
     def arrive(self, page: str) -> None:
         """She has asked for a page. A file that there was no room for gets another try."""

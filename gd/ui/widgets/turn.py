@@ -1,5 +1,6 @@
 """A page's turn on the server: waiting for it, and what is shown when there is no room."""
 
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -19,12 +20,14 @@ LONG_QUEUE = 25  # pages: more than a second's worth
 def turn(name: str) -> Iterator[None]:
     prepare_process()
     _rest_if_asked()
-    visitor().arrive(name)
+    me = visitor()
+    me.arrive(name)
     if (ahead := TURNS.waiting) > LONG_QUEUE:
         st.toast(
             f"The server is busy: {ahead} visitors are ahead of you.", icon=":material/groups:"
         )
     with TURNS.turn():
+        me.drawings += 1
         try:
             yield
             forget_old_widgets()
@@ -34,6 +37,8 @@ def turn(name: str) -> Iterator[None]:
             forget_old_widgets()
             st.stop()
         finally:
+            me.drawings -= 1
+            me.last_seen = time.monotonic()
             BUDGET.release()
             tidy_up(name)
 
