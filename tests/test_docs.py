@@ -40,7 +40,7 @@ def test_the_readmes_example_prints_what_it_says(capsys):
 
 
 def test_ci_runs_the_readmes_test_command():
-    [command] = re.findall(r"^.*/pytest$", DOCS[ROOT / "README.md"], re.MULTILINE)
+    [command] = re.findall(r"```sh\n([^`]*/pytest\n)```", DOCS[ROOT / "README.md"])
     assert command in (ROOT / ".ci/run").read_text(encoding="utf-8")
 
 

@@ -58,6 +58,10 @@ def test_random_settings(page, trial, visit, healthy, pause):
     }
     query |= {key: chance.choice(values) for key, values in SHORT.items() if key in declared}
     print(query)
+    if query.get("dataset") == "upload":  # no run stands in for one that awaits its file
+        awaiting = visit(page, **query)
+        assert "Upload" in awaiting.info[0].value and not awaiting.exception
+        del query["dataset"]
     app = healthy(visit(page, **query))
     pause(chance.choice([0, 0.5, 1]))
     healthy(app.run())
