@@ -53,9 +53,7 @@ def track(values: Array, levels: int, cap: float = 1e30) -> dict[str, Array]:
     scales = np.abs(flat).max(-1)
     flat *= (levels / scales.clip(1e-30))[..., None]
     whole = np.rint(flat).astype(np.int8 if levels < 128 else np.int16)
-    changes = np.diff(
-        whole, axis=0, prepend=np.zeros_like(whole[:1])
-    )  # wraps round, and back
+    changes = np.diff(whole, axis=0, prepend=np.zeros_like(whole[:1]))  # wraps round, and back
     return {
         "changes": changes.reshape(values.shape),
         "scales": scales,
