@@ -17,7 +17,7 @@ from gd.training.sweep import Sweep, rates_around, start_sweep
 
 SWEEP_WORK, SWEEP_STEPS = MAX_WORK / 25, 3000
 MOMENTA = np.array([0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99])
-SEEDS = 5
+SEEDS, RIVAL_RATES = 5, 9
 
 
 def _step_cost(plan: Plan) -> float:
@@ -50,7 +50,7 @@ def rate_sweep(run: Run, with_momentum: bool = False) -> Sweep:
     return budgeted_sweep(run.plan, rates, MOMENTA if with_momentum else None)
 
 
-def _check_total(fit: Fit, runs: int) -> None:
+def check_total(fit: Fit, runs: int) -> None:
     plan = fit.run.plan
     if runs * plan.steps * max(_step_cost(plan), 1e6) > MAX_WORK:
         raise ValueError(
@@ -58,14 +58,10 @@ def _check_total(fit: Fit, runs: int) -> None:
         )
 
 
-def rival_sweeps(fit: Fit, keys: list[str], source: Source | None) -> dict[str, Sweep]:
-    """For each optimizer, the same sweep from the fit's own weights and batches."""
-    _check_total(fit, len(keys))
-    plans = {key: rival(fit, key, None, source).run.plan for key in keys}
-    return {
-        key: budgeted_sweep(plan, rates_around(plan.optimizer.lr, 9, 1, 1))
-        for key, plan in plans.items()
-    }
+def rival_sweep(fit: Fit, key: str, source: Source | None) -> Sweep:
+    """The same sweep for any optimizer, from the fit's own weights and batches."""
+    plan = rival(fit, key, None, source).run.plan
+    return budgeted_sweep(plan, rates_around(plan.optimizer.lr, RIVAL_RATES, 1, 1))
 
 
 def rival(fit: Fit, key: str, lr: float | None, source: Source | None) -> Fit:
@@ -75,7 +71,7 @@ def rival(fit: Fit, key: str, lr: float | None, source: Source | None) -> Fit:
 
 def other_seeds(fit: Fit, source: Source | None) -> list[Fit]:
     """The same data and split, with other first weights and batch orders."""
-    _check_total(fit, SEEDS)
+    check_total(fit, SEEDS)
     first = (
         max(fit.experiment.seed - SEEDS, 0) if fit.experiment.seed > 10**9 else fit.experiment.seed
     )

@@ -86,3 +86,6 @@ def _workspace(
     network: Network, shape: tuple[int, ...], dtype: np.dtype[Any], thread: int
 ) -> Workspace:
     return Workspace(network, shape, dtype)
+
+
+drop_workspaces = _workspace.cache_clear

@@ -4,6 +4,7 @@ import hashlib
 import threading
 import time
 from collections.abc import Callable, Hashable, Iterable
+from itertools import pairwise
 from typing import Any, NamedTuple, TypeVar
 from weakref import WeakValueDictionary
 
@@ -22,6 +23,7 @@ from gd.ui.server.turns import SHORT, TURNS
 
 CACHE_BYTES = 30_000_000
 SMALLER_RUN = "Use a smaller network, a smaller batch size or fewer epochs."
+TRIAL_COPIES = 180  # of a network's weights, while a few rates or fixes are tried at once
 SLICE = 0.02  # seconds of training between chances for others to go first
 
 Kept = TypeVar("Kept")
@@ -42,6 +44,8 @@ class Job(Footage[Result_co]):
     """Whoever is looking at a job advances it, so a class that opens one link computes it once."""
 
     def __init__(self, asked: Settings[Result_co], source: Source | None = None) -> None:
+        hidden = getattr(asked, "hidden", None) or ()
+        BUDGET.claim(TRIAL_COPIES * 4 * sum(a * b for a, b in pairwise(hidden)), SMALLER_RUN)
         super().__init__(asked.prepare(source))
         self.asked, self.source = asked, source
         self.name = hashlib.sha256(repr(self.result.experiment).encode()).hexdigest()[:16]
@@ -107,9 +111,14 @@ class Job(Footage[Result_co]):
                     self._kept[name] = built
             return built
 
+    def drop(self, name: Hashable) -> None:
+        with self.lock:
+            self._kept.pop(name, None)
+
     def _bytes_to_draw(self) -> float:
-        """A picture or a measurement works on a few copies of the run's records."""
-        return 2_000_000 + 3 * sum(run.nbytes for run in self.runs)
+        """A picture or a measurement works on a few copies of the run's records, or on trials."""
+        copies = (max(3 * run.nbytes, TRIAL_COPIES * run.plan.start.nbytes) for run in self.runs)
+        return 2_000_000 + sum(copies)
 
     def each_frame(
         self, name: Hashable, steps: Array, thetas: Array, measure: Callable[[Array], Array]
@@ -152,8 +161,8 @@ def _needs(run: Run) -> tuple[float, float]:
     plan = run.plan
     size = plan.start.nbytes
     points = plan.steps if plan.marks is None else len(plan.marks)
-    records = min(points * (size + 200), PATH_BYTES) + min(100 * size, SNAPSHOT_BYTES)
-    step = size * (70 if plan.optimizer.searches else 12)
+    records = min(points * (size + 200), PATH_BYTES) + min(100 * size, SNAPSHOT_BYTES) + 6 * size
+    step = size * (70 if plan.optimizer.searches else 16)
     if isinstance(objective := plan.objective, Supervised):
         rows = min(plan.batch_size, objective.rows) or len(objective.full_batch().x)
         units = sum(objective.network.sizes[1:]) * size // objective.network.size

@@ -9,6 +9,8 @@ from functools import cache
 import pyarrow as pa
 from threadpoolctl import threadpool_limits
 
+from gd.models.shortcuts import drop_workspaces
+
 SECONDS_BETWEEN_COLLECTIONS, SECONDS_BETWEEN_THAWS = 5, 60
 M_ARENA_MAX = -8  # from malloc.h
 
@@ -39,6 +41,7 @@ def tidy_up(page: str) -> None:
 
 def hand_back() -> None:
     """Free all that can be freed, and give it back to the system."""
+    drop_workspaces()
     _collect_everything()
     pa.system_memory_pool().release_unused()
 

@@ -1,5 +1,7 @@
 """Comparing networks: a fair race of optimizers, and the spread over seeds."""
 
+from functools import partial
+
 import numpy as np
 import streamlit as st
 
@@ -11,6 +13,7 @@ from gd.optimizers import OPTIMIZERS, suitable
 from gd.ui.widgets import show
 from gd.ui.widgets.lab import Lab
 from gd.ui.widgets.stage import work
+from gd.ui.widgets.sweeps import swept
 
 
 def _results(scene: Scene, fits: dict[str, Fit], colours: list[str], heading: str) -> None:
@@ -40,11 +43,18 @@ def race_view(lab: Lab[Fit[NetworkExperiment]], scene: Scene) -> None:
     )
     if not keys:
         return
-    sweeps = job.keep(
-        ("tuning", *keys), lambda: list(studies.rival_sweeps(fit, keys, job.source).values())
-    )
-    work(job, [sweep.run for sweep in sweeps], "Tuning each rate")
-    rates = [sweep.best_rate for sweep in sweeps]
+    studies.check_total(fit, len(keys))
+    tuned = [
+        swept(
+            job,
+            ("tuning", key),
+            f"Tuning {OPTIMIZERS[key].label}",
+            partial(studies.rival_sweep, fit, key, job.source),
+            lambda sweep: (sweep.best_rate, sweep.run.plan.steps),
+        )
+        for key in keys
+    ]
+    rates = [rate for rate, _ in tuned]
     fits = job.keep(
         ("race", *keys),
         lambda: [studies.rival(fit, *pair, job.source) for pair in zip(keys, rates, strict=True)],
@@ -58,8 +68,7 @@ def race_view(lab: Lab[Fit[NetworkExperiment]], scene: Scene) -> None:
         "Optimizer",
     )
     st.caption(
-        f"Each has the best of {len(sweeps[0].rates)} rates, "
-        f"tried for {sweeps[0].run.plan.steps:,} steps."
+        f"Each has the best of {studies.RIVAL_RATES} rates, tried for {tuned[0][1]:,} steps."
     )
 
 
