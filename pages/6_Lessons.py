@@ -1,5 +1,3 @@
-from gd.ui.views.lessons import page, place
-from gd.ui.widgets import shell
+from gd.ui.views.room.page import lessons_or_room
 
-with shell.page(place.PAGE, place.IN_THE_LINK):
-    page.lessons_page()
+lessons_or_room()

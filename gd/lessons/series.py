@@ -60,6 +60,16 @@ def accuracy(result: Any) -> Line:
     return Line(run.path_steps[kept], np.concatenate(shares))
 
 
+def validation_loss(result: Any) -> list[Line]:
+    """The loss on the rows that were held out, at some moments of the run."""
+    if a_fit(result).problem.validation is None:
+        raise ValueError("It needs a validation share above 0.")
+    steps, path = result.run.path_steps, result.run.path
+    kept = spread_out(len(steps), MOMENTS)
+    with np.errstate(all="ignore"):
+        return [Line(steps[kept], np.array([result.validation_loss(at) for at in path[kept]]))]
+
+
 def _blocks(path: Array) -> list[Array]:
     """Every layer's values for a whole path would not fit in memory."""
     at_once = int(np.clip(2000 // path.shape[-1], 1, 100))
@@ -107,6 +117,7 @@ def _along_the_path(values: Callable[[Any], Array]) -> Callable[[Any], list[Line
 
 SERIES = {
     "loss": Series("", lambda result: []),  # the curves of the run's own page
+    "validation": Series("Validation loss", validation_loss),
     "excess": Series("Loss above the best possible", _along_the_path(excess)),
     "smoothed_excess": Series("Loss above the best, smoothed", _along_the_path(_smoothed_excess)),
     "accuracy": Series("Training accuracy", lambda fit: [accuracy(fit)], log=False),

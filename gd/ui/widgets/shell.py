@@ -44,11 +44,25 @@ def page_link(name: str, label: str | None = None, query: dict[str, str] | None 
         st.page_link(PAGES[name].script, label=label or PAGES[name].title, query_params=query)
 
 
-@contextmanager
-def drawing(name: str, view_keys: Collection[str]) -> Iterator[None]:
+def _name_the_tab(name: str) -> None:
     title = f"{PAGES[name].title} · GD Lab" if name else "GD Lab"
     st.set_page_config(title, "📉", layout="wide")
     st.session_state["page"] = name
+
+
+@contextmanager
+def bare(name: str, style: str = "") -> Iterator[None]:
+    """A drawing without links or pictures, for a page that a whole class is sent at once."""
+    _name_the_tab(name)
+    st.html(f"<style>{STYLE}{style}</style>")
+    yield
+    close_drawing()
+    stay_in_touch()
+
+
+@contextmanager
+def drawing(name: str, view_keys: Collection[str]) -> Iterator[None]:
+    _name_the_tab(name)
     address.follow(name, view_keys)
     st.html(f"<style>{STYLE}{tile.STYLE}{PRESENTER_STYLE if show.presenting() else ''}</style>")
     tile.load_player()

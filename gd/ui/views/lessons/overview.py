@@ -1,5 +1,7 @@
 """All the lessons in their tracks, with a tick on those that are done."""
 
+from collections.abc import Callable
+
 import streamlit as st
 
 from gd.lessons import Catalogue, Course
@@ -7,7 +9,8 @@ from gd.ui.views.lessons import place
 from gd.ui.widgets import show
 
 
-def overview(catalogue: Catalogue) -> None:
+def overview(catalogue: Catalogue, also: Callable[[], None] = lambda: None) -> None:
+    """`also` draws at the end of the first line."""
     done = set(place.done()) & catalogue.lessons.keys()
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown("Each takes a few minutes: predict, watch the run, then read why.")
@@ -15,6 +18,7 @@ def overview(catalogue: Catalogue) -> None:
             st.caption(f"{len(done)} of {len(catalogue.lessons)} done", width="content")
             help = "Clear the ticks and your predictions."
             st.button("Start afresh", type="tertiary", on_click=place.start_afresh, help=help)
+        also()
     for mistake in catalogue.own.mistakes.values():
         show.problem(mistake)
     for course, key in (catalogue.own, "own"), (catalogue.built_in, "built_in"):

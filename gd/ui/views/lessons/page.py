@@ -1,5 +1,6 @@
 """The Lessons page: the overview, or the lesson that the link names."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 import streamlit as st
@@ -8,8 +9,6 @@ from gd.lessons import Catalogue, Lesson, LessonError, catalogue
 from gd.lessons.course import MOST_LESSONS
 from gd.ui.session.events import Complain
 from gd.ui.views.lessons import pieces, place
-from gd.ui.views.lessons.alone import alone
-from gd.ui.views.lessons.overview import overview
 from gd.ui.views.lessons.place import IN_THE_LINK, PAGE
 from gd.ui.views.lessons.scene import shown_lesson
 from gd.ui.widgets import address, show
@@ -22,21 +21,20 @@ STYLE, PRESENT_STYLE, SCRIPT = (
 )
 
 
-def lessons_page() -> None:
+def lessons_page(body: Callable[[Catalogue, str | None], None], title: str = "Lessons") -> None:
+    """`body` draws the lesson of that name or, for None, what stands under the `title`."""
     offered = catalogue()
     name = _asked_for(offered)
     lesson = offered.lessons.get(name or "")
     st.html(f"<style>{STYLE}{PRESENT_STYLE * show.presenting()}</style>")
     address.write(PAGE, address.view_query(PAGE, IN_THE_LINK))
-    _header(offered, name, lesson)
+    _header(offered, name, lesson.heading if lesson else title)
     with st.container():  # always there, so that a message does not rebuild the stage below it
         complaints(PAGE)
         if name and not lesson:
             show.problem(offered.own.mistakes[name])
-    if name and lesson:
-        teach(lesson, alone(name, lesson))
-    elif not name:
-        overview(offered)
+    if lesson or not name:
+        body(offered, name)
     _browser(offered, name)
 
 
@@ -59,10 +57,10 @@ def _asked_for(offered: Catalogue) -> str | None:
     return name
 
 
-def _header(offered: Catalogue, name: str | None, lesson: Lesson | None) -> None:
+def _header(offered: Catalogue, name: str | None, title: str) -> None:
     with st.container(horizontal=True, vertical_alignment="center", key="lesson_header"):
         with st.container(horizontal=True, vertical_alignment="center", key="off_stage"):
-            st.title(lesson.heading if lesson else "Lessons", anchor=False, width="stretch")
+            st.title(title, anchor=False, width="stretch")
             if name:
                 _ways_on(offered, name)
         with st.container(key="present_menu", width="content"):

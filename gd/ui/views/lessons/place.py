@@ -4,7 +4,7 @@ from gd.ui.session.events import Complain, View
 from gd.ui.widgets.visitor import visitor
 
 PAGE = "Lessons"
-IN_THE_LINK = ("lesson", "view")
+IN_THE_LINK = ("lesson", "view", "room")
 
 
 def shown(key: str) -> str | None:

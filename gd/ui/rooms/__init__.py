@@ -1,0 +1,1 @@
+"""Rooms, in which a class votes and competes. They live in memory, and draw nothing."""
