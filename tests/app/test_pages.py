@@ -31,7 +31,7 @@ def press(app, label):
 
 @pytest.mark.parametrize("page", PAGES)
 def test_every_page_opens_on_a_chart_and_every_control_has_help(page, visit, healthy):
-    app = healthy(visit(page))
+    app = healthy(visit(page, lesson=1) if page == "Lessons" else visit(page))  # past its overview
     assert not app.error
     assert not app.warning
     assert [w.label for kind in WIDGETS for w in getattr(app, kind) if not w.help] == []
