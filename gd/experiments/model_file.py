@@ -50,7 +50,7 @@ def _dumped(value: object) -> str:
 def _feature_data(part: Feature) -> dict[str, Any]:
     if part.levels:
         return {"column": part.column, "levels": part.levels, "unused": sorted(part.dropped)}
-    data = {"column": part.column, "range": part.extent} | vars(part.style)
+    data = {"column": part.column, "range": part.extent, "units": part.units} | vars(part.style)
     return data if part.origin is None else data | {"days_since": part.origin.isoformat()}
 
 
@@ -117,7 +117,8 @@ def _feature(data: dict[str, Any]) -> Feature:
     low, high = _numbers(data["range"], "range", 2).tolist()
     _need(low <= high, "range must run upwards")
     _need(origin is None or high < 4e6 - low, "range must be in days")
-    return Feature(data["column"], style, origin, extent=(low, high))
+    units = _distinct(data.get("units", []), "units", fewest=0)
+    return Feature(data["column"], style, origin, extent=(low, high), units=units)
 
 
 def _term(data: dict[str, Any], width: int) -> Term:

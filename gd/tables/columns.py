@@ -37,6 +37,7 @@ class Column:
     style: Style = field(default_factory=Style)  # what its cells showed, or were read by
     notes: tuple[str, ...] = ()
     strays: str = ""  # a sentence on the cells that count as missing because they do not fit
+    units: tuple[str, ...] = ()  # what stood beside its numbers, such as kg or €
 
     @cached_property
     def gaps(self) -> np.ndarray:
@@ -147,7 +148,8 @@ class TextColumn:
             values = values.astype(np.int64)
 
         name, notes = quoted(self.name), []
-        units = [quoted(unit) for unit in numbers.units if unit]
+        written = tuple(filter(None, numbers.units))
+        units = list(map(quoted, written))
         if len(units) > 1 or {"%", ""} <= set(numbers.units):
             kinds = listed(units + ["none"] * ("" in numbers.units))
             notes.append(f"{name} mixes units ({kinds}); its numbers are not converted.")
@@ -159,7 +161,7 @@ class TextColumn:
             value = values[readings.doubtful.argmax()]
             if readings.shown is None or (mark == ".") == (abs(value) >= 1000):
                 notes.append(f"{self._first(readings.doubtful)} is read as {value:.10g}.")
-        return Column(pd.Series(values), Style(decimal=mark), tuple(notes), strays)
+        return Column(pd.Series(values), Style(decimal=mark), tuple(notes), strays, written)
 
     def _dates(
         self, present: pa.Array, readings: RivalReadings[bool], day_first: bool | None

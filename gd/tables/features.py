@@ -1,5 +1,6 @@
 """How one column becomes inputs: as it is, as elapsed days, or as a 0/1 column per category."""
 
+import re
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -28,11 +29,12 @@ class Feature:
         0.0,
         0.0,
     )  # the least and greatest number, or day, that was fitted
+    units: tuple[str, ...] = ()  # what stood beside its numbers
 
     @classmethod
     def learn(cls, name: str, column: Column, rows: np.ndarray) -> "Feature":
         if is_number(column.values):
-            return cls(name, column.style, extent=column.within(rows).extent)
+            return cls(name, column.style, extent=column.within(rows).extent, units=column.units)
         values = column.values.iloc[rows]
         if is_date(values):
             days = (values.max() - values.min()) / pd.Timedelta(days=1)
@@ -60,9 +62,8 @@ class Feature:
         cells = pd.Series(frame.text(name).cells, dtype="str")[numbers.isna()]
         odd = cells[~self._is_blank(cells)].unique()
         if not self.levels and len(odd):
-            raise ValueError(
-                f"{quoted(name)} must hold {self._noun}s, but it holds {quoted(odd[0])}."
-            )
+            wanted = f"{self._noun}s{self._measure}"
+            raise ValueError(f"{quoted(name)} must hold {wanted}, but it holds {quoted(odd[0])}.")
         # The table that was fitted must itself be predictable, dropped rows and all.
         dropped = set(map(folded, self.dropped))
         if unseen := next((label for label in odd if folded(label) not in dropped), None):
@@ -79,8 +80,13 @@ class Feature:
         if (unread := numbers.isna().to_numpy()).any():
             blank = self._is_blank(pd.Series(frame.text(name).cells, dtype="str")).to_numpy()
             doubts[f"{quoted(name)} is missing."] = unread & blank
-            doubts[f"{quoted(name)} is not a {self._noun}."] = unread & ~blank
+            doubts[f"{quoted(name)} is not a {self._noun}{self._measure}."] = unread & ~blank
         if not self.levels:
+            # A table that has been read holds bare numbers, which may since have been converted.
+            if is_number(frame.original(name)) and (others := self.other_units(frame.column(name))):
+                doubts[
+                    f"{quoted(name)} was read in {quoted(others[0])}, not{self._measure}."
+                ] = ~unread
             low, high = self.extent
             margin = FAR * (high - low)
             far = (numbers < low - margin) | (numbers > high + margin)
@@ -107,7 +113,17 @@ class Feature:
             return str(np.datetime64(self.origin, "D") + np.timedelta64(round(high / 2), "D"))
         decimals = -int(np.floor(np.log10(high / 2 - low / 2 or 1))) + 1
         are_whole = low.is_integer() and high.is_integer() and high - low > 1
-        return f"{round(low / 2 + high / 2, min(decimals, 0) if are_whole else decimals):.12g}"
+        middle = round(low / 2 + high / 2, min(decimals, 0) if are_whole else decimals)
+        return f"{middle:.12g}".replace(".", self.style.decimal or ".")
+
+    def other_units(self, column: Column) -> list[str]:
+        """Those of a new column that the training rows did not have: 20 lb is not 20 kg."""
+        known = set(map(folded, self.units))
+        return [unit for unit in map(folded, column.units) if known and unit not in known]
+
+    @property
+    def _measure(self) -> str:
+        return f" in {' or '.join(map(quoted, self.units))}" if self.units else ""
 
     @property
     def _noun(self) -> str:
@@ -120,11 +136,18 @@ class Feature:
     def _values(self, frame: Frame, name: str) -> pd.Series:
         if self.levels:  # as written: by themselves, the labels 1 and 2 would pass for numbers
             return pd.Series(frame.text(name).cells, dtype="str")
-        values = frame.column(name, self.style).values
-        if self.origin is None:
+        column = frame.column(name, self.style)
+        if self.origin is not None:
+            return (
+                column if is_date(column.values) else frame.text(name).as_dates(self.style)
+            ).values
+        if not is_number(column.values):
             style = replace(self.style, decimal=self.style.decimal or ".")
-            return values if is_number(values) else frame.text(name).as_numbers(style).values
-        return values if is_date(values) else frame.text(name).as_dates(self.style).values
+            column = frame.text(name).as_numbers(style)
+        if not (others := self.other_units(column)):
+            return column.values
+        cells = pd.Series(frame.text(name).cells, dtype="str").map(folded)
+        return column.values.mask(cells.str.contains("|".join(map(re.escape, others))))
 
     def numbers(self, values: pd.Series) -> pd.Series:
         """One for each row: its value, its day or its level. NaN for a missing value."""

@@ -1,6 +1,7 @@
 """Any DataFrame, however it was built, as columns of four plain kinds."""
 
 import difflib
+import json
 import math
 import re
 from collections.abc import Hashable, Mapping
@@ -78,6 +79,7 @@ class Frame:
             raise ValueError(f"Expected a pandas DataFrame, not {type(table).__name__}.")
         self.names = unique_names([str(name) for name in table.columns])
         self._attrs = table.attrs
+        self._written = json.loads(table.attrs.get("written", "{}"))
         self._is_in_order = table.index.equals(pd.RangeIndex(len(table)))
         table = table.reset_index(drop=True)
         table.attrs = {}  # or pandas would copy them for every column
@@ -131,7 +133,9 @@ class Frame:
     def _plain(self, name: str, style: Style) -> Column:
         values = self.original(name)
         values = values.infer_objects() if values.dtype == object else values
-        column = Column(values, strays=self._attrs.get("strays", {}).get(name, ""))
+        was = self._written.get(name, {})
+        shown = Style(was.get("decimal"), was.get("day_first"))
+        column = Column(values, shown, (), was.get("strays", ""), tuple(was.get("units", ())))
         dtype = values.dtype
         if types.is_complex_dtype(dtype):
             raise ValueError(f"{quoted(name)} holds complex numbers, which cannot be fitted.")

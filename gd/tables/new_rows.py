@@ -37,7 +37,10 @@ def read_new_rows(
     except AmbiguousTable:  # these rows do not show how 6,110 is meant, but the training rows did
         shown = {k: v for part in parts for k, v in vars(part.style).items() if v is not None}
         typed = type_columns(layout, ReadingOptions(**shown | options.given()), origin.separator)
-    # A cell that cannot be read stays as it is, so that its row's remark can say so.
+    for part in parts:
+        if part.other_units(typed[find(part.column)]):
+            del typed[find(part.column)]
+    # A cell that cannot be read, or is in another unit, stays as it is for its row's remark.
     table = cells.assign(
         **{
             name: column.values.astype(object).fillna(cells[name])

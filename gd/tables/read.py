@@ -1,5 +1,6 @@
 """`read_table`: from a file, whatever its name says, to a DataFrame with typed columns."""
 
+import json
 import re
 from dataclasses import dataclass
 from os import PathLike
@@ -11,6 +12,7 @@ import pandas as pd
 import pyarrow as pa
 
 from .column_types import type_columns
+from .columns import Column
 from .decoding import ENCODINGS, decode, guess_encoding
 from .delimited import split_text
 from .frames import is_date, is_number
@@ -94,12 +96,21 @@ def read_file(
     layout.columns.clear()
     pa.default_memory_pool().release_unused()  # or Arrow keeps the room that the text took
     table = pd.DataFrame({name: column.values for name, column in columns.items()}, copy=False)
-    # Stray words are missing values by now, so `encode` learns of them from here.
     told = [_origin_note(origin), *map(str, layout.skipped), *notes]
-    table.attrs = {"notes": told, "strays": strays, "lines": spell(layout.lines)}
+    # How the cells were written is gone from the table by now, so `encode` learns it from here.
+    # It is kept as text because pandas makes a deep copy of `attrs` at every step.
+    written = json.dumps({name: _writing(column, origin) for name, column in columns.items()})
+    table.attrs = {"notes": told, "written": written, "lines": spell(layout.lines)}
     return Reading(
         table, origin, layout.header_line, layout.lines, layout.skipped, layout.blocks, notes
     )
+
+
+def _writing(column: Column, origin: Origin) -> dict[str, Any]:
+    writing = vars(column.style) | {"strays": column.strays, "units": column.units}
+    if origin.separator is None and column.style.decimal == ".":
+        del writing["decimal"]  # a workbook's stored numbers do not show how its author writes them
+    return writing
 
 
 def glance(data: bytes, options: ReadingOptions) -> tuple[Origin, list[str]]:

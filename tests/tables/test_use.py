@@ -13,6 +13,8 @@ from hypothesis import strategies as st
 
 import gd
 from gd.experiments.exports import to_csv
+from gd.tables import ReadingOptions
+from gd.tables.new_rows import read_new_rows
 
 SAVED = Path(__file__).parent / "files" / "model_version1.json"
 
@@ -154,3 +156,40 @@ def test_no_spreadsheet_finds_a_formula_in_a_download(separator):
     cells = [cell for row in csv.reader(io.StringIO(text), delimiter=separator) for cell in row]
     assert not [cell for cell in cells if cell.strip(' "').startswith(tuple("=+@"))]
     assert pd.read_csv(io.StringIO(text)).iloc[-2:, 1].tolist() == ["-5", "plain"]
+
+
+def as_uploaded(text, model):
+    _, table, _ = read_new_rows(text.encode(), model.encoding, ReadingOptions())
+    return model.annotate(table)
+
+
+@pytest.mark.parametrize(("unit", "other"), [(" kg", " lb"), (" €", "$"), ("℃", "℉")])
+def test_a_number_in_another_unit_is_not_taken_for_the_same(tmp_path, unit, other):
+    text = "n,x,y\n" + "".join(f"a,{x}{unit},{2 * x}\n" for x in (10, 35, 20, 30, 12))
+    gd.fit(gd.read_table(text.encode()), "y", ["x"]).save(tmp_path / "model.json")
+    model = gd.load_model(tmp_path / "model.json")
+    for same in f"20{unit.upper()}", "20":
+        assert model.predict({"x": [same]}) == pytest.approx([40], rel=1e-3)
+    with pytest.raises(ValueError, match="must hold numbers in"):
+        model.predict({"x": [f"20{other}"]})
+    new = f"n,x\na,20{other}\nb,25{other}\n"
+    found = as_uploaded(new, model)
+    assert found["predicted y"].isna().all()
+    assert found["remark"].str.contains("is not a number in").all()
+    assert model.annotate(gd.read_table(new.encode()))["remark"].str.contains("was read in").all()
+
+
+def test_new_rows_are_read_as_the_training_file_was_written():
+    rows = [("13/01/2024", "1.100,5", 1), ("14/02/2024", "900,5", 7), ("20/03/2024", "1.500", 3)]
+    rows += [("21/05/2024", "1.250", 9), ("30/08/2024", "700", 2)]
+    text = "day;size;y\n" + "".join(f"{day};{size};{y}\n" for day, size, y in rows)
+    model = gd.fit(gd.read_table(text.encode()), "y", ["day", "size"]).predictor
+    right = pytest.approx(model.predict({"day": [pd.Timestamp(2024, 7, 1)], "size": [1200]}))
+    assert model.predict({"day": ["01/07/2024"], "size": ["1.200"]}) == right
+    assert as_uploaded("day;size\n01/07/2024;1.200\n", model)["predicted y"].to_numpy() == right
+
+
+def test_the_value_to_start_from_is_written_with_the_files_decimal_mark():
+    model = gd.fit(gd.read_table(b"x;y\n1,21;1\n1,25;2\n1,28;4\n")).predictor
+    [part] = model.encoding.parts
+    assert model.predict({"x": [part.example]}) == pytest.approx(model.predict({"x": [1.245]}))
