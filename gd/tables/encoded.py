@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -46,7 +47,9 @@ class Encoding:
 
     def named(self, data: Any) -> pd.DataFrame:
         """New rows as a table. An array has no names, so its width must tell its columns."""
-        table = as_table(data)
+        if isinstance(data, pd.Series) and data.index.isin(self.features).any():
+            data = [data.to_dict()]  # one row, as `table.iloc[0]` gives it
+        table = as_table([data] if isinstance(data, Real) else data)
         if not table.attrs.get("from_array"):
             return table
         if table.shape[1] == 1 < len(self.features) and np.ndim(data) == 1:

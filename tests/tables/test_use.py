@@ -193,3 +193,10 @@ def test_the_value_to_start_from_is_written_with_the_files_decimal_mark():
     model = gd.fit(gd.read_table(b"x;y\n1,21;1\n1,25;2\n1,28;4\n")).predictor
     [part] = model.encoding.parts
     assert model.predict({"x": [part.example]}) == pytest.approx(model.predict({"x": [1.245]}))
+
+
+def test_one_row_of_a_table_goes_by_name_and_one_number_is_a_row(flats, fit):
+    assert fit.predict(flats.iloc[3]) == pytest.approx([flats["price"][3]], rel=1e-3)
+    plane = gd.fit({"a": [0, 1, 0, 2], "b": [0, 0, 1, 3], "y": [0, 1, 10, 32]}, "y")
+    assert plane.predict(pd.Series({"b": 2, "a": 1})) == pytest.approx([21], rel=1e-3)
+    assert gd.fit([1, 2, 4], [2.5, 5, 10]).predict(3) == pytest.approx([7.5], rel=1e-3)
