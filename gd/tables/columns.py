@@ -101,11 +101,15 @@ class TextColumn:
         return self._dates(present, read_dates(present), style.day_first)
 
     def as_categories(self) -> Column:
-        column = self._labels(pc.ascii_lower(self.cells))
+        """Among words, NA or null is one more. Among numbered codes it is still a gap."""
+        lower = pc.ascii_lower(self.cells)
+        filled = self._without(MISSING, lower).drop_null()
+        are_words = len(filled) and not read_numbers(filled).readings.readable.any()
+        column = self._labels(lower, frozenset({""}) if are_words else MISSING)
         return replace(column, values=column.values.astype("category"))
 
-    def _labels(self, lower: pa.Array) -> Column:
-        labels, notes = self._without(MISSING, lower), []
+    def _labels(self, lower: pa.Array, gaps: frozenset[str] = MISSING) -> Column:
+        labels, notes = self._without(gaps, lower), []
         if labels.null_count == len(labels):
             return Column(pd.Series(np.nan, index=range(len(labels))))
         for word, others in _LOOKALIKES.items():

@@ -288,3 +288,12 @@ def test_a_bad_link_is_refused(text):
 def test_a_read_table_is_an_ordinary_one(tmp_path):
     read(MESSY).to_parquet(tmp_path / "table.parquet")
     assert pd.read_parquet(tmp_path / "table.parquet").shape == (5, 3)
+
+
+def test_na_among_words_can_be_ruled_a_label():
+    text = b"region,room,y\n" + b"Asia,1,1\nNA,NA,5\nEurope,2,3\n,2,4\n" * 3
+    assert gd.read_table(text)["region"].isna().sum() == 6
+    table = gd.read_table(text, categories=["region", "room"])
+    assert table[["region", "room"]].isna().sum().tolist() == [3, 3]
+    fit = gd.fit(table, "y", ["region"])
+    assert fit.predict({"region": ["NA", "Asia"]}) == pytest.approx([5, 1], rel=1e-3)

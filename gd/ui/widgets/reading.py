@@ -157,7 +157,12 @@ def _type_controls(file: OwnFile, overrule: Overrule) -> None:
         )
 
     box("Read as numbers", "numbers", "categories", "Cells that are not numbers count as missing.")
-    box("Read as categories", "categories", "numbers", "For codes: each value is its own group.")
+    box(
+        "Read as categories",
+        "categories",
+        "numbers",
+        "For codes: each value is its own group. Among words, so is NA.",
+    )
 
 
 def _ends(reading: Reading) -> pd.DataFrame:
