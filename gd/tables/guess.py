@@ -18,7 +18,8 @@ _TARGET_WORDS = [
     *("species", "class", "price", "sales", "quality", "mpg", "salary", "close"),
 ]
 CLASS_WORDS = {"label", "diagnosis", "species", "class"}
-_ID_WORDS = {"id", "uuid", "guid", "index", "idx", "rowid", "rownames", "zip", "zipcode", "phone"}
+_PLACE_WORDS = {"zip", "zipcode"}  # no good as numbers, but a few that repeat are groups
+_ID_WORDS = {"id", "uuid", "guid", "index", "idx", "rowid", "rownames", "phone"} | _PLACE_WORDS
 _COUNTER_WORDS = {"no", "nr", "num", "number", "row", "key", "code", "serial", "obs", "#"}
 _TIME_WORDS = {"x", "t", "time", "day", "week", "month", "year", "age", "step", "hour", "hours"}
 _MOST_LEVELS = 50
@@ -71,7 +72,7 @@ class _Candidate:
             return self._flaw_of_numbers()
         rows = self.present.sum()
         hardly_repeats = self.levels == rows > 2 or self.levels > max(10, rows / 2)
-        is_id = self.words[-1] in _ID_WORDS
+        is_id = self.words[-1] in _ID_WORDS - _PLACE_WORDS
         return "identifiers or free text" if self.codes is None or hardly_repeats or is_id else ""
 
     def _flaw_of_numbers(self) -> str:
