@@ -117,6 +117,10 @@ def _slip(course: Course, moves: Array, mine: Optimizer, like: Optimizer) -> str
         if factor := course.factor(moves, candidate):
             explanation = f"{words} {factor_slip(factor)}".strip()
             if round(abs(factor), 4) in (0.5, 1, 2):
+                # Adam without its 1 − β₁ takes the very steps of Adam at ten times the rate.
+                if words and (times := course.factor(moves, course.right)):
+                    rate = abs(times) * like.lr
+                    explanation += f" Or is its rate {rate:.4g}, and not {like.lr:g}?"
                 return explanation
             scaled = scaled or f"{explanation} Is the rate {like.lr:g}?"
     if scaled:

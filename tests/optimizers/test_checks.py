@@ -166,3 +166,8 @@ def test_what_cannot_be_compared_is_refused():
     for like in gd.LBFGS(), gd.Muon(), "adam":
         with pytest.raises(ValueError, match="needs only gradients"):
             gd.check_optimizer(adam(), like)
+
+
+def test_a_right_rule_at_another_rate_is_not_only_blamed_for_a_slip_that_looks_the_same():
+    sentence = gd.check_optimizer(adam(), like=gd.Adam(0.01)).sentence
+    assert sentence.endswith("Or is its rate 0.1, and not 0.01?")
