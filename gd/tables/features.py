@@ -84,9 +84,8 @@ class Feature:
         if not self.levels:
             # A table that has been read holds bare numbers, which may since have been converted.
             if is_number(frame.original(name)) and (others := self.other_units(frame.column(name))):
-                doubts[
-                    f"{quoted(name)} was read in {quoted(others[0])}, not{self._measure}."
-                ] = ~unread
+                remark = f"{quoted(name)} was read in {quoted(others[0])}, not{self._measure}."
+                doubts[remark] = ~unread
             low, high = self.extent
             margin = FAR * (high - low)
             far = (numbers < low - margin) | (numbers > high + margin)

@@ -210,8 +210,8 @@ def test_codes_with_leading_zeros_are_categories():
     text = "area,y\n" + "02134,1\n10001,5\n00501,3\n" * 3
     fit = gd.fit(read(text), "y", model="linear")
     assert fit.coefficients == pytest.approx({"area=02134": -2, "area=10001": 2})
-    fit = gd.fit(gd.read_table(text.replace("area", "zip").encode()))
-    assert fit.coefficients == pytest.approx({"zip=02134": -2, "zip=10001": 2})
+    named = gd.fit(gd.read_table(text.replace("area", "zip").encode()))
+    assert named.coefficients == pytest.approx({"zip=02134": -2, "zip=10001": 2})
     assert fit.predict({"area": [2134, "00501"]}) == pytest.approx([1, 3])
     assert read(text, numbers="area")["area"][0] == 2134
 
