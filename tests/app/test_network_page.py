@@ -96,3 +96,13 @@ def test_typed_points_are_trained_on_and_wait_with_their_dataset(page, visit, sh
     assert not shown(app.selectbox("dataset").set_value("wave").run(), page).experiment.points
     assert shown(app.selectbox("dataset").set_value("line").run(), page).rows == 22
     assert "three numbers" in app.text_input("points").set_value("9").run().error[0].value
+
+
+def test_a_control_that_the_browser_builds_late_starts_from_its_setting(visit):
+    app = visit("Neural_network", epochs=7, hidden="5,3", activation="relu", residual="true").run()
+    assert app.number_input(key="epochs").proto.default == 7
+    assert app.text_input(key="hidden").proto.default == "5, 3"
+    assert app.toggle(key="residual").proto.default is True
+    activation, inputs = app.selectbox(key="activation").proto, app.multiselect(key="inputs").proto
+    assert activation.options[activation.default] == "ReLU"
+    assert list(inputs.default) == [0, 1]

@@ -19,10 +19,7 @@ def widget(
     on_change: Callable[[Any], object],
     **options: Any,
 ) -> None:
-    """`on_change` hears of the visitor's own changes, and never of a late echo.
-
-    A closed popover's widgets miss what is sent to them, so use this outside popovers only.
-    """
+    """`on_change` hears of the visitor's own changes, and never of a late echo."""
     echoes, among = visitor().echoes, options.get("options")
 
     def reported() -> None:
@@ -37,7 +34,19 @@ def widget(
     is_new, shapes[key] = key not in st.session_state or shapes.get(key) != shape, shape
     if echoes.must_send(key, value, _received(), is_new) or st.session_state[key] != value:
         st.session_state[key] = value
-    draw(label, key=key, on_change=reported, **options)
+    draw(label, key=key, on_change=reported, **_default(draw.__name__, value, options) | options)
+
+
+def _default(kind: str, value: Any, options: dict[str, Any]) -> dict[str, Any]:
+    """A browser builds folded widgets late. One that has missed its value starts from this."""
+    if "options" in options:
+        among = list(options["options"])
+        if kind in ("selectbox", "radio"):
+            return {"index": among.index(value) if value in among else None}
+        picked = value if isinstance(value, list) else [value]
+        return {"default": [each for each in picked if each in among] or None}
+    is_decimal = value is not None and isinstance(options.get("step"), float)
+    return {"value": float(value) if is_decimal else value}
 
 
 def _received() -> int:
