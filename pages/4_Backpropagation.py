@@ -24,4 +24,4 @@ with lab_page(BackpropExperiment) as lab:
         (expression_controls if lab.value("part") == "graph" else network_controls)(lab)
     with room_for_header():
         header(lab, EXAMPLES, with_parts=True)
-    (practice_part if lab.experiment.practises else PARTS[lab.experiment.part])(lab)
+    (practice_part if lab.experiment.practice else PARTS[lab.experiment.part])(lab)

@@ -200,3 +200,10 @@ def test_a_link_repeats_new_numbers(page):
     first = diagram(app)["blanks"][0]
     second = diagram(press(app, "New numbers"))["blanks"][0]
     assert first != second == diagram(page(**app.query_params))["blanks"][0]
+
+
+def test_training_does_not_show_the_answers_while_practice_is_on(visit):
+    app = visit(PAGE, part="training", practice=True, model="own", sizes="1,1", x=37, weights=23)
+    assert not app.exception and "851" not in text_of(app)
+    assert "flow" not in [part.proto.component_name for part in app.get("bidi_component")]
+    assert "851" in text_of(press(app, "Leave Practice and train"))

@@ -60,7 +60,6 @@ class BackpropExperiment(Settings["Backprop | WorkedExpression"]):
         Flag(),
         "Practice",
         "Hides the values and gradients, as boxes for you to fill in.",
-        needs={"part": ["passes", "graph"]},
     )
     model: str = setting(
         "network",

@@ -34,6 +34,15 @@ TALLIES: dict[Mark, str] = {
 
 
 def practice_part(lab: PracticeLab) -> None:
+    if not lab.experiment.practises:
+        st.info("Practice is on, and training would show the answers to its exercise.")
+        st.button(
+            "Leave Practice and train",
+            on_click=lab.choose,
+            kwargs={"practice": False},
+            help="Your answers are kept.",
+        )
+        return
     exercise, name = lab.job.keep("exercise", lambda: _named(exercise_of(lab.result)))
     if lab.view("solved") == name:
         with play_passes(lab):
