@@ -156,3 +156,10 @@ def test_descent_stops_at_the_edge_of_the_domain():
 @pytest.mark.parametrize("expression", ["ln(x)", "sqrt(z) + y", "asin(p) ln(1 - q)"])
 def test_values_left_open_are_chosen_where_the_expression_is_defined(expression):
     assert np.isfinite(worked(expression).graph.value)
+
+
+@pytest.mark.parametrize("h", [12, 15, 20])
+def test_a_confident_neuron_passes_its_check(h):
+    graph = gd.graph("p = sigmoid(h); L = -ln(1 - p)", h=h)
+    [p] = [check for check in check_graph(graph) if check.name == "p"]
+    assert p.agrees and p.estimate == pytest.approx(p.gradient, rel=1e-3)

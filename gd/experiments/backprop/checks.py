@@ -89,6 +89,9 @@ def check_graph(graph: ComputationGraph) -> list[Check]:
         result = partial(_result_with, graph, place)
         slopes = [measure(result, node.value, BEST_NUDGE * size, round_off) for size in sizes]
         slope = min(slopes, key=lambda slope: slope.doubt)
+        for h in BEST_NUDGE * sizes[1] * np.array([1e-3, 1e-6]):
+            if slope.doubt == np.inf:  # a step went past where it ends, as ln(1 − p) does at 1
+                slope = measure(result, node.value, h, round_off)
         checks.append(slope.check(node.name, node.operation, node.value, node.gradient or 0.0))
     return checks
 

@@ -44,4 +44,7 @@ def check_summary(checks: Sequence[Check], why_not: str) -> None:
             f"backpropagation takes one side. {METHOD}"
         )
     else:
-        st.success(f"**All {len(checks)} gradients pass their check.** {METHOD}")
+        all_pass = (
+            f"All {len(checks)} gradients pass their" if checks[1:] else "The gradient passes its"
+        )
+        st.success(f"**{all_pass} check.** {METHOD}")
