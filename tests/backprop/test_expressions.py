@@ -163,3 +163,9 @@ def test_a_confident_neuron_passes_its_check(h):
     graph = gd.graph("p = sigmoid(h); L = -ln(1 - p)", h=h)
     [p] = [check for check in check_graph(graph) if check.name == "p"]
     assert p.agrees and p.estimate == pytest.approx(p.gradient, rel=1e-3)
+
+
+def test_max_and_min_take_more_than_two_values():
+    graph = gd.graph("2 max(a, b, c, 0) - min(a, b, c)", a=1, b=5, c=-3)
+    assert (graph.value, graph.gradients) == (13, {"a": 0, "b": 2, "c": -1})
+    assert gd.graph("max(a, b, c)", a=1, b=2, c=2).gradients == {"a": 0, "b": 1, "c": 0}

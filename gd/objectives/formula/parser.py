@@ -188,14 +188,17 @@ class _Parser:
             self.take()
             if self.token.word != "(":
                 raise self.error(f"{token.word} needs brackets, as in {token.word}(x)")
-            self.bracketed(len(FUNCTIONS[token.word].slopes), ")")
-            self.do(token.word, token)
+            inputs = len(FUNCTIONS[token.word].slopes)
+            given = self.bracketed(inputs, ")", or_more=token.word in ("max", "min"))
+            for _ in range(given - inputs + 1):  # max(a, b, c) is max(a, max(b, c))
+                self.do(token.word, token)
         elif token.kind in ("number", "name", "constant"):
             self.work.append(self.take())
         else:
             raise self.error()
 
-    def bracketed(self, count: int, closing: str) -> None:
+    def bracketed(self, count: int, closing: str, or_more: bool = False) -> int:
+        """Read `count` values between brackets. Returns how many there were."""
         bars, self.open_bars = self.open_bars, int(closing == "|")
         with self.inside("Brackets"):
             opened = self.take()
@@ -205,9 +208,14 @@ class _Parser:
                     raise self.error(f"This function takes {count} values, with a comma between")
                 self.take()
                 self.sum()
+            while or_more and self.token.word == ",":
+                self.take()
+                self.sum()
+                count += 1
         if self.token.word in ("", ";"):
             raise self.error("This bracket is never closed", opened.at)
         if self.token.word != closing:
             raise self.error()
         self.take()
         self.open_bars = bars
+        return count
