@@ -69,7 +69,8 @@ def read_maths(text: str) -> Maths:
     for name, at in inputs.items():
         if name not in (*GIVEN, *names):
             problem = f"{name} has no value. A rule knows theta, g, lr and t, and what it sets"
-            raise FormulaError(f"{problem} with a line such as {name} = 0.9", text, at)
+            usual = "1e-8" if name.startswith("eps") else "0.9"
+            raise FormulaError(f"{problem} with a line such as {name} = {usual}", text, at)
     # A rule may count its own steps, with t = t + 1.
     memory = tuple(name for name in inputs if name in names and name not in GIVEN[:3])
     given = tuple(name for name in GIVEN if name in inputs and name not in memory)

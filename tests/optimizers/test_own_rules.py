@@ -64,6 +64,7 @@ def test_adam_as_a_paper_or_a_program_has_it(text):
         ("theta - lr g", "sets the new parameters"),
         ("# to do\n", "sets the new parameters"),
         ("w = w - lr g", "sets the new parameters"),
+        ("theta = theta - lr g / (|g| + ε)", "such as eps.* = 1e-8"),
         ("theta = theta - lr clamp(g)", "clamp has no value"),
         ("theta = __import__('os')", "cannot read"),
         ("b = 1/0; theta = b", "undefined"),
