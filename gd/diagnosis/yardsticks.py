@@ -44,6 +44,8 @@ def noise_share(data: Batch) -> float:
 
 def _neighbours_unexplained(data: Batch) -> float:
     """Guess each row from the rows most like it. That needs no training, so none can fail."""
+    if len(data.y) < 2:
+        return 0.0  # a lone row has no neighbour, and no variance to explain
     x, y = _standardised_sample(data)
     lengths = np.square(x).sum(axis=1)
     distances = lengths + lengths[:, None] - 2 * x @ x.T
