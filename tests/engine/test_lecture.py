@@ -83,9 +83,11 @@ def test_patience_ends_within_a_thousandth_of_least_squares(seed):
     assert fit.run.steps - fit.run.now.best.step == 100 * 101
 
 
-def test_patience_unscaled_never_improves_on_the_start():
-    fit = gd.RegressionExperiment(dataset="line101", patience=True, scaling=False).run()
+def test_patience_unscaled_never_improves_on_the_start_at_the_usual_rate():
+    unscaled = gd.RegressionExperiment(dataset="line101", patience=True, scaling=False)
+    fit = unscaled.changed(lr=0.01).run()
     assert (fit.intercept, fit.coefficients["x"]) == (0, 0)
+    assert unscaled.run().coefficients["x"] == pytest.approx(3, abs=0.1)  # at the automatic rate
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,12 @@ from gd.models.network import Network
 from gd.optimizers import OPTIMIZERS
 
 # The four XOR points are all needed for training, so that set has no validation accuracy.
-CLASSES = [key for key, data in DATASETS.items() if data.task == "classification" and key != "xor4"]
+# The rare class overlaps the common one on purpose, to show that accuracy can mislead.
+CLASSES = [
+    key
+    for key, data in DATASETS.items()
+    if data.task == "classification" and key not in ("xor4", "rare")
+]
 
 
 @pytest.mark.parametrize("dataset", CLASSES)
