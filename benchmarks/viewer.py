@@ -22,19 +22,25 @@ class Viewer:
     async def open(self, page: str, query: str, changes: Iterable[WidgetState] = ()) -> float:
         """The seconds from asking for a page until all of it has arrived."""
         began, request = time.perf_counter(), BackMsg()
-        self.page, self.query, self.elements = page, query, []
+        self.page, self.query = page, query
         request.rerun_script.page_name, request.rerun_script.query_string = page, query
         request.rerun_script.widget_states.widgets.extend(changes)
         await self.socket.send(request.SerializeToString())
+        await self.receive()
+        return time.perf_counter() - began
+
+    async def receive(self) -> None:
+        """Wait for the next whole page, whether it was asked for or pushed."""
+        self.elements = []
         async for data in self.socket:
             message = ForwardMsg.FromString(data)
             self.session = message.new_session.initialize.session_id or self.session
             self.elements.append(message.delta.new_element)
             if message.delta.new_element.HasField("exception"):
-                raise RuntimeError(f"{page}?{query} failed")
+                raise RuntimeError(f"{self.page}?{self.query} failed")
             if message.HasField("script_finished") and not message.script_finished:
-                break
-        return time.perf_counter() - began
+                return
+        raise ConnectionError("The server closed the connection.")
 
     def widget(self, kind: str, key: str) -> WidgetState:
         found = (getattr(element, kind).id for element in self.elements if element.HasField(kind))

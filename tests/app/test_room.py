@@ -161,3 +161,9 @@ def test_a_ready_challenge_can_be_entered_and_raced(visit_as, title):
     teacher = visit_as(title, room)
     assert not teacher.error
     assert teacher.table[0].value["Nickname"].tolist() == ["Ann"]
+
+
+@pytest.mark.parametrize("link", ["/Neural_network?dataset=xor4", "/Backpropagation"])
+def test_a_problem_that_cannot_be_scored_is_refused(link):
+    with pytest.raises(Refused):
+        challenge(link)

@@ -64,7 +64,10 @@ class Challenge:
             asked = asked.changed(steps=steps, rivals=(), rival_rates=())
         elif isinstance(asked, DataExperiment) and asked.dataset != "upload":
             asked = asked.changed(validation=asked.validation or 0.25)
-            per_epoch = Job(asked).result.run.plan.steps_per_epoch
+            fit = Job(asked).result
+            if fit.problem.validation is None:
+                raise Refused("This dataset has no rows to hold out, so there can be no score.")
+            per_epoch = fit.run.plan.steps_per_epoch
             if steps < per_epoch:
                 raise Refused(f"The budget must cover one epoch, which is {per_epoch:,} steps.")
             asked = asked.changed(epochs=steps // per_epoch)
@@ -147,5 +150,5 @@ def _admitted(asked: Settings[Any], advice: str) -> Job[Any]:
     plan = job.result.run.plan
     if (seconds := plan.steps * step_seconds(plan)) > ENTRY_SECONDS:
         limit = f"an entry has {ENTRY_SECONDS} s"
-        raise Refused(f"This may train for {seconds:,.1f} s, and {limit}. {advice}")
+        raise Refused(f"This may train for {math.ceil(seconds):,} s, and {limit}. {advice}")
     return job
