@@ -2,7 +2,7 @@
 
 import sys
 
-from benchmarks import browser, classroom, fixes, memory, minimizing, regression, training
+from benchmarks import browser, classroom, fixes, memory, minimizing, regression, room, training
 from benchmarks.harness import print_table
 
 TABLES = {
@@ -15,6 +15,7 @@ TABLES = {
     "frames": browser.frame_rates,
     "large": browser.large_inputs,
     "class": classroom.classes,
+    "room": room.rooms,
     "fixes": lambda: fixes.survey(range(10_000, 11_000)),
     "memory": memory.peaks,
 }
