@@ -25,9 +25,9 @@ class Ticket(NamedTuple):
 
 class Turns:
     def __init__(self) -> None:
-        self._changed = threading.Condition()
+        self._lock = threading.Lock()
         self._numbers = itertools.count()
-        self._waiting: set[Ticket] = set()
+        self._waiting: dict[Ticket, threading.Condition] = {}
         self._holder: int | None = None
         self._since = 0.0
         self._mine = threading.local()
@@ -53,7 +53,7 @@ class Turns:
     @property
     def has_queue(self) -> bool:
         """Whether any short job is waiting."""
-        with self._changed:
+        with self._lock:
             return not all(ticket.is_long for ticket in self._waiting)
 
     @property
@@ -85,20 +85,26 @@ class Turns:
 
     def _take(self, ticket: Ticket) -> None:
         self._mine.ticket = ticket
-        with self._changed:
-            self._waiting.add(ticket)
-            while ticket != min(self._waiting) or (
+        with self._lock:
+            called = self._waiting[ticket] = threading.Condition(self._lock)
+            while not (is_next := ticket == min(self._waiting)) or (
                 self._holder is not None and time.monotonic() - self._since < OVERDUE
             ):
-                self._changed.wait(OVERDUE / 4)
-            self._waiting.remove(ticket)
+                called.wait(OVERDUE / 4 if is_next else None)
+            del self._waiting[ticket]
             self._holder, self._since = threading.get_ident(), time.monotonic()
+            self._call_the_next()  # to watch for this turn being overdue
 
     def _release(self) -> None:
-        with self._changed:
+        with self._lock:
             if self._holder == threading.get_ident():
                 self._holder = None
-            self._changed.notify_all()
+            self._call_the_next()
+
+    def _call_the_next(self) -> None:
+        """Only one: to wake a whole class at every turn takes longer than to draw their pages."""
+        if self._waiting:
+            self._waiting[min(self._waiting)].notify()
 
 
 TURNS = Turns()
