@@ -109,3 +109,12 @@ def test_runs_from_every_page_can_share_a_lesson(course, visit, healthy):
     app = healthy(visit("Lessons", lesson="mixed"))
     for view in "curves", "3d", *(f"run{i}" for i in range(len(links))):
         assert healthy(app.segmented_control("views").set_value(view).run()).info[0].value == "All."
+
+
+def test_two_pictures_of_a_lesson_never_share_a_tab(course, visit):
+    (course / "twice.toml").write_text(
+        "title = 'T'\npictures = ['a.network', 'a.loss', 'b']\n"
+        "[runs]\na = '/Neural_network?epochs=2'\nb = '/Neural_network?epochs=3'"
+    )
+    tabs = visit("Lessons", lesson="twice").segmented_control("views").options
+    assert tabs == ["a: network", "a: loss", "b"]

@@ -1,5 +1,6 @@
 """A lesson's pictures: one for each run, and those that compare the runs."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import cached_property, partial
 from typing import Any, NamedTuple
@@ -55,7 +56,18 @@ class Studio:
         self.colours = dict(zip(self.jobs, PALETTE, strict=False)) if self.one_each else {}
 
     def shots(self) -> dict[str, Shot]:
-        return {name: self._shot(name) for name in self.lesson.pictures or self._usual()}
+        shots = {name: self._shot(name) for name in self.lesson.pictures or self._usual()}
+        # A tab is known by its title, so two may not share one.
+        uses = Counter(shot.title for shot in shots.values())
+        return {
+            name: shot._replace(title=self._full_title(name)) if uses[shot.title] > 1 else shot
+            for name, shot in shots.items()
+        }
+
+    def _full_title(self, picture: str) -> str:
+        name, _, view = (picture, "", "") if picture in self.jobs else picture.partition(".")
+        label = self.labels.get(name, f"All the {name}")
+        return f"{label}: {view.replace('_', ' ')}" if view else label
 
     def _usual(self) -> list[str]:
         first, *others = ["paths"] * (self.one_each and self._on_one_ground()) + list(self.jobs)
