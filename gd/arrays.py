@@ -31,3 +31,12 @@ def spread_out(count: int, most: int) -> Array:
     if count <= most:
         return np.arange(count)
     return np.sort(np.random.default_rng(0).choice(count, most, replace=False))
+
+
+def evenly(count: int, most: int) -> Array:
+    """At most `most` positions among `count`, evenly spaced from the first to the last.
+
+    >>> evenly(101, 5).tolist(), evenly(3, 5).tolist()
+    ([0, 25, 50, 75, 100], [0, 1, 2])
+    """
+    return np.linspace(0, count - 1, min(count, most)).round().astype(int)

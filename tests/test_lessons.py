@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from gd.diagnosis import diagnose
+from gd.experiments import NetworkExperiment
 from gd.lessons import LESSONS, measures, series
 
 SEEDS = range(4)
@@ -222,3 +223,18 @@ def test_a_high_accuracy_hides_a_low_recall(data_seed):
     assert 0.9 < measures.accuracy_at(fit, 0.5) < 0.93
     assert measures.recall_at(fit, 0.5) < 0.2 and measures.recall_at(fit, 0.08) > 0.65
     assert right("accuracy") == "Hardly any"
+
+
+@pytest.mark.parametrize("measured", [series.accuracy, series.sharpnesses])
+def test_a_costly_curve_is_measured_evenly_from_the_first_step_to_the_last(measured, monkeypatch):
+    monkeypatch.setattr(series, "QUICK_WORK", 0)
+    fit = NetworkExperiment(batch_size=0, epochs=590, lr=0.01).run()
+    steps = measured(fit).steps
+    assert (steps[0], steps[-1], len(steps)) == (0, 590, series.MOMENTS)
+    assert np.ptp(np.diff(np.searchsorted(fit.run.path_steps, steps))) <= 1
+
+
+def test_late_sharpness_is_of_the_second_half_of_the_steps(monkeypatch):
+    steps = np.array([0, 1, 2, 3, 4, 5, 6, 50, 75, 100])  # a run is recorded more often early
+    monkeypatch.setattr(series, "sharpnesses", lambda fit: series.Line(steps, 1.0 * steps))
+    assert measures.late_sharpness(NetworkExperiment(batch_size=0, epochs=100, lr=0.01).run()) == 75

@@ -244,8 +244,8 @@ def dead_units(fit: Fit[Any]) -> int:
 
 @measure(Fit)
 def late_sharpness(fit: Fit[Any]) -> float:
-    values = series.sharpnesses(fit).values
-    return float(np.median(values[len(values) // 2 :]))
+    line = series.sharpnesses(fit)
+    return float(np.median(line.values[line.steps >= fit.run.steps / 2]))
 
 
 @measure(Fit, argument=int)

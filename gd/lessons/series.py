@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from gd.arrays import Array, spread_out
+from gd.arrays import Array, evenly
 from gd.diagnosis import sharpness
 from gd.experiments import Fit, Race
 from gd.experiments.limits import step_work
@@ -55,7 +55,7 @@ def accuracy(result: Any) -> Line:
     """The share of training rows that are right along the path; if that is costly, at moments."""
     model, run = a_classifier(result).objective, result.run
     affordable = int(QUICK_WORK / step_work(model.network, len(model.watched.x)))
-    kept = spread_out(len(run.path_steps), max(affordable, MOMENTS))
+    kept = evenly(len(run.path_steps), max(affordable, MOMENTS))
     shares = [model.accuracy(block, model.watched) for block in _blocks(run.path[kept])]
     return Line(run.path_steps[kept], np.concatenate(shares))
 
@@ -65,7 +65,7 @@ def validation_loss(result: Any) -> list[Line]:
     if a_fit(result).problem.validation is None:
         raise ValueError("It needs a validation share above 0.")
     steps, path = result.run.path_steps, result.run.path
-    kept = spread_out(len(steps), MOMENTS)
+    kept = evenly(len(steps), MOMENTS)
     with np.errstate(all="ignore"):
         return [Line(steps[kept], np.array([result.validation_loss(at) for at in path[kept]]))]
 
@@ -85,7 +85,7 @@ def weight_size(result: Any, theta: Array) -> Array:
 def sharpnesses(result: Any) -> Line:
     """The Hessian's largest eigenvalue, at some moments of the run."""
     visited = a_fit(result).run.visited()
-    moments = [visited[i] for i in spread_out(len(visited), MOMENTS)]
+    moments = [visited[i] for i in evenly(len(visited), MOMENTS)]
     with np.errstate(all="ignore"):
         values = [sharpness(result.objective, theta) for _, theta in moments]
     return Line(np.array([step for step, _ in moments]), np.array(values))

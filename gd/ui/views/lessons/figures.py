@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from gd.arrays import Array, spread_out
+from gd.arrays import Array, evenly
 from gd.charts.colours import BLUE, GREY, ORANGE
 from gd.charts.figure import Axis, Figure, Layer, figure
 from gd.charts.film import Diagram
@@ -39,7 +39,7 @@ def diagram_canvas(diagram: Diagram) -> Canvas:
 
 def singular_values_figure(fit: Fit[Any], frames: Array) -> Figure:
     """Those of the largest layer's step, before and after Muon, as training goes on."""
-    steps = np.minimum(frames[spread_out(len(frames), MOMENTS)], max(fit.run.steps - 1, 0))
+    steps = np.minimum(frames[evenly(len(frames), MOMENTS)], max(fit.run.steps - 1, 0))
     found = [singular_values(fit, int(step)) for step in steps]
     shown = (np.searchsorted(steps, frames, "right") - 1).clip(0)
     layer, before, _ = found[0]

@@ -3,7 +3,7 @@
 import numpy as np
 import streamlit as st
 
-from gd.arrays import Array
+from gd.arrays import Array, evenly
 from gd.charts.curves import Curve, curves_figure
 from gd.charts.figure import BLUE, PALETTE, RED, Axis, Figure
 from gd.charts.film import Film
@@ -21,8 +21,7 @@ MOMENTS = 48
 
 def moments(film: Film) -> tuple[Array, Array]:
     """A few dozen of the frames: their steps and their parameters."""
-    last = len(film.steps) - 1 - film.returns_to_best
-    kept = np.unique(np.linspace(0, last, MOMENTS).astype(int))
+    kept = evenly(len(film.steps) - film.returns_to_best, MOMENTS)
     return film.steps[kept], film.thetas[kept]
 
 
