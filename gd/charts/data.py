@@ -40,7 +40,9 @@ class Plot(NamedTuple):
 
     def figure(self) -> Figure:
         under = [Layer("image", {"packed": self.shading.packed()})] if self.shading else []
-        parts = self.description, self.x, self.y, under + self.layers, self.legend, self.square
+        has_hollow = any(PAPER in np.ravel(one.columns.get("fill", "")) for one in self.layers)
+        legend = self.legend | ({"Validation rows": Marked(GREY, "ring")} if has_hollow else {})
+        parts = self.description, self.x, self.y, under + self.layers, legend, self.square
         return figure(*parts, height=290, clickable=self.clickable, preview="fit")
 
 

@@ -197,3 +197,11 @@ def test_with_many_features_an_output_shows_which_rows_it_answers_to():
     diagram = unpack(scene_of(film_of(dataset="digits", epochs=5)).diagram.packed)
     [tiles] = played(diagram["grids"][-1]["tracks"][-1])
     assert (tiles[:, 0].argmax(0) == np.repeat(range(10), 8)).mean() > 0.9
+
+
+@pytest.mark.parametrize("dataset", ["moons", "wave"])
+def test_the_legend_names_the_hollow_points_only_where_they_are_drawn(dataset, monkeypatch):
+    monkeypatch.setattr("gd.charts.data.figure", lambda *parts, **options: parts[4])
+    film = film_of(dataset=dataset, epochs=1)
+    for shown in True, False:
+        assert ("Validation rows" in data_plot(film, shown, np.array([0])).figure()) == shown

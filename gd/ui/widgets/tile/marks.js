@@ -32,6 +32,9 @@ function symbol(shape, x, y, radius, degrees = 0) {
     const r = Math.round(radius * 10) / 10;
     return `M${spot(x - r, y)}a${r} ${r} 0 1 1 ${2 * r} 0a${r} ${r} 0 1 1 ${-2 * r} 0z`;
   }
+  if (shape === "ring") { // the inner circle winds the other way, which leaves it empty
+    return symbol("circle", x, y, radius) + symbol("circle", x, y, 0.65 * radius).replaceAll(" 0 1 1 ", " 0 1 0 ");
+  }
   const points = (symbol[shape] ??= corners(SHAPES[shape] ?? shape));
   const [cos, sin] = [Math.cos, Math.sin].map((part) => radius * part((degrees * Math.PI) / 180));
   let path = "";
