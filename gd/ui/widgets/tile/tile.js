@@ -14,7 +14,8 @@ function fillLegend(legend, entries) {
 // The stage takes the height that is left in the window under whatever stands above it.
 function measureRoom(tile) {
   const stage = tile.closest(".st-key-theatre"), page = tile.closest("[data-testid=stMain]");
-  stage?.style.setProperty("--above", `${Math.round(stage.getBoundingClientRect().top + page.scrollTop)}px`);
+  if (!stage || !page) return; // the page may have been left already
+  stage.style.setProperty("--above", `${Math.round(stage.getBoundingClientRect().top + page.scrollTop)}px`);
 }
 
 function mountTile({ parentElement, data: bytes, setTriggerValue }) {
