@@ -102,6 +102,9 @@ class Fit(Generic[Trained_co]):
         if not np.isfinite(self.run.theta).all() or self.run.status == "diverged":
             return []
         said = [remarks.against_baseline(self.quick_assessment, threshold)]
+        if isinstance(self.objective, LinearModel) and self.objective.rows <= quality.MANY_ROWS:
+            trained = self._once("trained", quality.assess_on_training_rows)
+            said.append(remarks.overfits(self.quick_assessment, trained, threshold))
         if self.classes:
             answers = self.problem.answers(self._outputs(), threshold)
             said.append(remarks.never_predicted(self.classes, answers))

@@ -98,6 +98,10 @@ def assess_at_hand(problem: Problem, objective: Supervised, run: Run) -> Assessm
     if problem.validation and len(problem.validation.x) > 1:
         outputs = _outputs(objective, run.theta, problem.validation.x)
         return _judged(Basis.HELD_OUT, problem, [(problem.trained, problem.held_out, outputs)])
+    return assess_on_training_rows(problem, objective, run)
+
+
+def assess_on_training_rows(problem: Problem, objective: Supervised, run: Run) -> Assessment:
     outputs = _outputs(objective, run.theta, problem.training.x)
     return _judged(Basis.TRAINING, problem, [(problem.trained, problem.trained, outputs)])
 

@@ -3,11 +3,13 @@
 import numpy as np
 
 from gd.arrays import Array
+from gd.diagnosis.verdict import number
 from gd.experiments.problem import Problem
 from gd.experiments.quality import Assessment
 from gd.tables.messages import listed, quoted
 
 SMALL_GAIN = 0.2  # of the baseline's error
+WIDE_GAP = 0.25  # of the baseline's error, between training and unseen rows
 TIED, NEARLY_TIED = 1e-12, 1e-3  # the variance left in a mix of standardised columns
 MOST_COLUMNS_COMPARED = 1000
 
@@ -26,6 +28,19 @@ def against_baseline(assessment: Assessment, threshold: float = 0.5) -> str:
         answer = f"{quoted(assessment.classes[assessment.baseline[0]])}, the commonest class"
     doubt = f", beyond what chance gives on {len(gain):,} rows" if gain.mean() > 0 else ""
     return f"The model does no better than always answering {answer}{doubt}."
+
+
+def overfits(unseen: Assessment, trained: Assessment, threshold: float = 0.5) -> str:
+    """For a linear model, whose verdict only says whether it reached its training optimum."""
+    (own, baseline), (fitted, _) = unseen.errors(threshold), trained.errors(threshold)
+    if not own.mean() > max(3 * fitted.mean(), fitted.mean() + WIDE_GAP * baseline.mean()):
+        return ""
+    if unseen.classes:
+        seen = f"{1 - fitted.mean():.0%} of training rows are right, but {1 - own.mean():.0%} of"
+    else:
+        errors = [number(np.sqrt(squares.mean())) for squares in (fitted, own)]
+        seen = f"its typical error is {errors[0]} on its training rows, but {errors[1]} on"
+    return f"The model overfits: {seen} unseen ones. Use fewer terms, more rows or an L2 penalty."
 
 
 def never_predicted(classes: tuple[object, ...], answers: Array) -> str:

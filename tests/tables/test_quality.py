@@ -96,6 +96,15 @@ def test_always_answering_no_is_no_achievement(customers):
     assert fit.remarks[0] in repr(fit)
 
 
+@pytest.mark.parametrize(("degree", "overfits"), [(1, False), (12, True)])
+def test_a_converged_line_that_overfits_is_said_to(degree, overfits):
+    wave = gd.RegressionExperiment(dataset="wave", size=20, noise=0.5, validation=0.3)
+    fit = wave.changed(degree=degree).run()
+    assert fit.run.status == "converged"
+    assert any("overfits" in remark for remark in fit.remarks) == overfits
+    assert (fit.quality["rmse"] > 10 * fit.quality["baseline_rmse"]) == overfits
+
+
 def test_a_lower_threshold_finds_more_of_the_rare_class(customers):
     fit = gd.fit(customers, "leaves")
     chances = fit.predict_probabilities(customers)["Yes"]
