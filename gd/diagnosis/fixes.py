@@ -221,7 +221,11 @@ def other_methods(case: Case) -> list[Fix | None]:
         ]
     ideas: list[Fix | None] = [switch_to("lbfgs", "L-BFGS")]
     if isinstance(case, Landscape) and case.lowest is not None and not case.objective.quadratic:
-        ideas.append(start_near(case, case.lowest, f"Start nearer the {case.goal}"))
+        # The lowest point of a picture may be only its edge, on a slope that has no minimum.
+        is_known = case.terrain is not None and len(case.terrain.minima) > 0
+        ground = f"on {'higher' if case.climbing else 'lower'} ground"
+        where = f"nearer the {case.goal}" if is_known else ground
+        ideas.append(start_near(case, case.lowest, f"Start {where}"))
     return ideas
 
 

@@ -95,9 +95,12 @@ class Search:
                     break
             losses = [self._measure(trial.outcome, self.original) for trial in peers]
             enough = min(losses) + self._tolerance(min(losses), 1e-3)
+            if peers[0].outcome.verdict.kind == VerdictKind.BOTTOMLESS:
+                enough = np.inf  # on a slope with no end, further is no better
             chosen.append(next(t for t, loss in zip(peers, losses, strict=True) if loss <= enough))
             # The same fix with more added to it is no alternative.
             helpful = [t for t in helpful if not all(p in t.parts for p in chosen[-1].parts)]
+            helpful = [t for t in helpful if t.fix.label != chosen[-1].fix.label]
         return chosen
 
     def _grade(self, trial: Trial) -> tuple[bool, bool, bool]:

@@ -137,4 +137,6 @@ def _reached(case: Case, verdict: Verdict, partly: bool) -> str:
         return f"reached {result} in its first {steps}"
     if verdict.kind == VerdictKind.CONVERGED:
         return f"converged to {result} in {steps}"
+    if verdict.kind == VerdictKind.BOTTOMLESS:
+        return f"got away, to {result}, along a slope that has no end"
     return f"reached {result}" + ("" if verdict.healthy else ", though not yet a healthy run")

@@ -158,3 +158,13 @@ def test_a_callers_own_function_is_not_offered_a_crawl_first():
 def test_running_away_downhill_is_no_fix_for_running_away_uphill():
     race = Surface(surface="saddle", optimizer="nesterov", lr=3.1, rivals=()).run()
     assert race.run.verdict.kind == VerdictKind.DIVERGED and not race.run.verdict.fixes
+
+
+@pytest.mark.parametrize(
+    ("lr", "first"), [(None, "Start on lower ground"), (0.1, "Start a little to one side")]
+)
+def test_a_saddle_without_a_minimum_is_promised_none_and_no_fix_twice(lr, first):
+    verdict = Surface(surface="saddle", start=(1, 0), lr=lr, rivals=()).run().run.verdict
+    labels = [fix.label for fix in verdict.fixes]
+    assert labels[0] == first and len(set(labels)) == len(labels)
+    assert "minimum" not in verdict.sentence and "has no end" in verdict.sentence
