@@ -57,6 +57,13 @@ def diverged(case: Case) -> Verdict | None:
         rate_text, limit_text = apart(rate, limit, 4)
         whose = "this problem's limit of" if case.objective.quadratic else "the local limit of"
         seen = f"{opening}: rate {rate_text} is above {whose} {limit_text}"
+    elif case.losses.max() > 10 * case.loss > 10 * case.losses[0] > 0:
+        top = case.losses.argmax()  # it was thrown out long before it was stopped
+        seen = (
+            f"Diverged: at rate {number(rate)} the loss went from {case.shown(case.losses[0])} to "
+            f"{case.shown(case.losses[top])} by step {int(case.loss_steps[top]):,}, "
+            f"and it ends at {case.shown(case.loss)}"
+        )
     elif case.loss > case.losses[0]:
         seen = (
             f"{opening}: at rate {number(rate)} the loss went from "

@@ -29,7 +29,10 @@ def with_method(verdict: Verdict, case: Case) -> Verdict:
         seen = "This rule steps along the gradient, which is uphill: check its sign."
         return replace(verdict, kind=VerdictKind.UPHILL, sentence=seen, ideas=())
     if ignores_rate(optimizer):
-        seen = f"{verdict.title}: this rule never uses lr, so the learning rate cannot mend that."
+        # An unclear run's title says nothing, and the others' sentences would blame the rate.
+        is_unclear = verdict.kind == VerdictKind.UNCLEAR
+        opening = f"{verdict.sentence} This" if is_unclear else f"{verdict.title}: this"
+        seen = f"{opening} rule never uses lr, so the learning rate cannot mend that."
         return replace(verdict, sentence=seen)
     if isinstance(optimizer, Newton) and not optimizer.safeguarded:
         why = "Plain Newton heads for any point where the gradient is 0, even uphill."

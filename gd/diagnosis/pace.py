@@ -86,6 +86,14 @@ def _safe_limit(case: Landscape) -> float:
     return min([case.rate_limit, *filter(None, limits)])
 
 
+def _held_down(case: Case) -> str:
+    """Why the rate that a verdict names is not the one that was set."""
+    if not (case.plan.schedule and case.rate < 0.99 * case.optimizer.lr):
+        return ""
+    by = "warm-up" if case.settings.get("warmup", 0) >= case.steps else "schedule"
+    return f". The {by} holds the rate down from {number(case.optimizer.lr)}"
+
+
 def crawling(case: Landscape) -> Verdict | None:
     bend, limit = case.curvature, case.rate_limit
     if bend is None or case.on_course or not case.steps:
@@ -110,7 +118,7 @@ def crawling(case: Landscape) -> Verdict | None:
         faster = faster or (fixes.automatic_rate(case) if case.model or case.terrain else tenfold)
         cause = f"at rate {number(case.rate)} the steps are far shorter than they could be"
     if too_slow and not (case.unscaled and narrow and bend.condition > BEYOND_ANY_RATE):
-        seen = f"Crawling, still {case.how_far}: {cause}"
+        seen = f"Crawling, still {case.how_far}: {cause}{_held_down(case)}"
         faster = faster or fixes.train_longer(case)
         return found(VerdictKind.CRAWLING_RATE, seen, faster, fixes.standardise(case))
     copes = isinstance(case.optimizer, LBFGS) and not case.unscaled

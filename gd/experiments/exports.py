@@ -79,9 +79,12 @@ def script(experiment: Experiment) -> str:
                 f"    {key}={dict(value) if key in ('tuning', 'rival_rates') else value!r},"
             )
     lines += [")", f"result = experiment.run({'table' * own_data})", ""]
+    figures = '"loss:", run.losses[-1]'
+    if getattr(experiment, "early_stopping", 0) or getattr(experiment, "patience", False):
+        figures = '"step kept:", run.kept_step, "loss:", run.kept_loss'
     lines += [
         "for name, run in result.runs.items():",
-        '    print(name, run.status, "steps:", run.steps, "loss:", run.losses[-1])',
+        f'    print(name, run.status, "steps:", run.steps, {figures})',
         "    print(run.verdict)",
     ]
     if experiment.page == "Regression":

@@ -7,7 +7,7 @@ import gd
 from gd import NetworkExperiment as Network
 from gd import SurfaceExperiment as Surface
 from gd.diagnosis import VerdictKind, best_step, diagnose, kept
-from gd.experiments import studies
+from gd.experiments import exports, studies
 
 OVERFITTED = [
     {"dataset": "moons", "optimizer": "rmsprop", "size": 60, "noise": 1, "epochs": 500},
@@ -79,3 +79,25 @@ def test_a_poor_fit_among_many_columns_is_not_taken_for_noise():
     y = x @ random.normal(size=80)
     fit = gd.fit(x, y, model="mlp", hidden=(8,), l2=0.75, epochs=60)
     assert 0.1 < fit.quality["r2"] < 0.5 and not diagnose(fit.run).healthy
+
+
+def test_the_script_prints_the_loss_of_the_kept_step(capsys):
+    fit = Network(**OVERFITTED[0], early_stopping=50).run()
+    exec(exports.script(fit.experiment), {})
+    step, loss, _ = kept(fit.run)
+    assert step < fit.run.steps and f"step kept: {step} loss: {loss}" in capsys.readouterr().out
+
+
+def test_a_run_that_was_thrown_out_at_once_is_not_said_to_diverge_at_its_end():
+    run = Network(dataset="wave", lr=1e9).run().run
+    assert run.losses.argmax() < 30 and f"step {run.steps:,}" not in diagnose(run).sentence
+    assert f"by step {run.losses.argmax()}," in diagnose(run).sentence
+
+
+@pytest.mark.parametrize(
+    ("settings", "cause"),
+    [({"warmup": 100_000}, "warm-up"), ({"schedule": "cosine", "schedule_steps": 3}, "schedule")],
+)
+def test_a_rate_that_is_not_the_one_in_the_box_is_explained(settings, cause):
+    run = Surface(surface="bowl", lr=0.1, rivals=(), **settings).run().run
+    assert f"The {cause} holds the rate down from 0.1." in diagnose(run).sentence
