@@ -121,7 +121,7 @@ def test_each_pages_link_gives_the_same_numbers_on_another_server(
         examples.locator("visible=true").nth(2).click()
     expect(page).not_to_have_url(default)
     page.get_by_role("button", name="Share").click()
-    link = page.get_by_test_id("stCode").inner_text()
+    link = page.get_by_test_id("stPopoverBody").get_by_test_id("stCode").inner_text()
     page.keyboard.press("Escape")
     assert link.startswith(f"{server}/{name}?v=1&")
     assert parse_qs(urlsplit(link).query) == parse_qs(page.url.split("?")[1].split("&kept=")[0])
@@ -139,7 +139,8 @@ def test_an_uploads_names_show_as_text(server, open_page, settle):
     page.get_by_test_id("stSidebar").locator("input[type=file]").set_input_files(file)
     expect(page.locator(CHART).first).to_contain_text(name)
     settle(page)
-    table = page.get_by_test_id("stTable").last
+    page.get_by_text("Coefficients, to ten digits").click()
+    table = page.get_by_test_id("stTable").locator("visible=true").first
     expect(table).to_contain_text("smile")
     assert name in table.inner_text().replace("\u2060", "")
     assert table.locator("a, strong, i").count() == 0
@@ -151,6 +152,7 @@ def test_an_uploads_names_show_as_text(server, open_page, settle):
 
 def test_the_installed_command_serves_every_page_within_a_small_screen(installed_server, open_page):
     for name in PAGES:
-        page = open_page(f"{installed_server}/{name}")
+        query = "?lesson=cliff" * (name == "Lessons")  # its overview has no picture
+        page = open_page(f"{installed_server}/{name}{query}")
         for part in page.locator(".gd-tile").first, page.get_by_role("slider", name="Frame"):
             expect(part).to_be_in_viewport(ratio=1)
