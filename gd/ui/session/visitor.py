@@ -12,9 +12,11 @@ from gd.experiments.sharing import left_out, unpacked
 from gd.experiments.source import Source
 from gd.kinds import DoesNotApply, SettingError
 from gd.tables import bytes_to_read
+from gd.tables.messages import listed
 from gd.ui.server.browsers import Browser
 from gd.ui.server.budget import BUDGET, SMALL, NoRoom
 from gd.ui.server.jobs import Job, job_for
+from gd.ui.session.desk import Desk
 from gd.ui.session.echoes import Echoes
 from gd.ui.session.events import Complain, Event, LeaveOut, Load, Set, Upload, after
 from gd.ui.session.links import Query, kept_of, load_of, query_of, shortened
@@ -37,6 +39,7 @@ class Outcome(NamedTuple):
 class Visitor:
     state: State = field(default_factory=State)
     file: OwnFile | None = None
+    desk: Desk = field(default_factory=Desk)
     jobs: dict[str, Job[Any]] = field(default_factory=dict)  # each page's last good one
     states: dict[str, State] = field(default_factory=dict)  # and the state that gave it
     echoes: Echoes = field(default_factory=Echoes)
@@ -45,7 +48,7 @@ class Visitor:
     last_seen: float = field(default_factory=time.monotonic)
     drawings: int = 0  # of her page, under way
     is_resting: bool = False  # her page is to be drawn empty, once
-    lost_file: str = ""  # the name of one that was dropped to free memory
+    lost_file: str = ""  # the names of those that were dropped to free memory
 
     def send(self, event: Event) -> None:
         self.state = after(self.state, event)
@@ -98,16 +101,17 @@ class Visitor:
             self.file = replace(self.file, problem=None)
 
     def vacate(self, with_file: bool, is_urgent: bool) -> bool:
-        """Let go of her runs and her table, which can be made again; or even of her file."""
+        """Let go of her runs and her table, which can be made again; or even of her files."""
         jobs, file = list(self.jobs.values()), self.file
         if not (is_urgent or with_file) and any(job.spent > WORTH_KEEPING for job in jobs):
             return False
         holds_much = (file and file.source) or sum(job.nbytes for job in jobs) > SMALL / 2
-        if not (holds_much or (file and with_file) or (jobs and not self.is_connected)):
+        lost = ([file.name] if file else []) + self.desk.files if with_file else []
+        if not (holds_much or lost or (jobs and not self.is_connected)):
             return False
         self.jobs = {}
-        if file and with_file:
-            self.file, self.lost_file = None, file.name
+        if lost:
+            self.file, self.desk, self.lost_file = None, Desk(), listed(lost)
         elif file:
             self.file = OwnFile(file.name, file.data, file.digest, file.options)
         if self.page in Settings.by_page:  # its buttons hold on to the run until it is redrawn

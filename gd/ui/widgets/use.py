@@ -14,10 +14,10 @@ from gd.experiments.predictor import Predictor
 from gd.tables import AmbiguousTable
 from gd.tables.features import Feature
 from gd.tables.messages import counted, listed, quoted
+from gd.ui.session.desk import Answers, Desk, NewRows, answers_for
 from gd.ui.widgets import quality, show
 from gd.ui.widgets.binding import widget
 from gd.ui.widgets.controls import named_by
-from gd.ui.widgets.desk import Answers, Desk, NewRows, answers_for
 from gd.ui.widgets.file_box import file_box, file_name, questions
 from gd.ui.widgets.lab import Lab, Panel
 from gd.ui.widgets.reading import as_shown, grid
@@ -26,7 +26,7 @@ MOST_FIELDS_UNFOLDED = 12
 
 
 def use_view(lab: Panel) -> None:
-    desk, model = _desk(), _model(lab)
+    desk, model = lab.visitor.desk, _model(lab)
     if desk.model:
         columns = listed(map(quoted, desk.model.features))
         about = f"It predicts {quoted(desk.model.target)} from {columns}."
@@ -53,13 +53,10 @@ def use_view(lab: Panel) -> None:
         show.problem(desk.model_problem)
 
 
-def _desk() -> Desk:
-    return st.session_state.setdefault("desk", Desk())
-
-
 def _model(lab: Panel) -> Predictor | None:
-    if _desk().model or not (isinstance(lab, Lab) and quality.has_model(lab)):
-        return _desk().model
+    saved = lab.visitor.desk.model
+    if saved or not (isinstance(lab, Lab) and quality.has_model(lab)):
+        return saved
     threshold = quality.threshold_of(lab)
     return lab.job.keep(
         ("predictor", threshold), lambda: replace(lab.result.predictor, threshold=threshold)
@@ -91,7 +88,7 @@ def _predictions(lab: Panel, desk: Desk, model: Predictor) -> None:
     elif way == "file":
         if desk.rows:
             file_name(desk.rows.name, "Remove", desk.forget_rows, "Forget these rows.")
-            _answers(desk.answers(desk.rows, model), desk.rows, model)
+            _answers(desk, desk.answers(desk.rows, model), desk.rows, model)
         help = show.plain(f"It needs the columns {listed(map(quoted, model.features))}.")
         label = "Other rows" if desk.rows else "New rows"
         file_box(label, "new rows", desk.bring_rows, help=help, width=320)
@@ -99,7 +96,7 @@ def _predictions(lab: Panel, desk: Desk, model: Predictor) -> None:
         only = tuple(map(int, blank)) if way == "blank" else None
         rows = NewRows(file.name, file.data, file.options | {"sheet": file.origin.sheet}, only)
         found = lab.job.keep((way, model.threshold), lambda: answers_for(rows, model))
-        _answers(found, rows, model)
+        _answers(desk, found, rows, model)
 
 
 def _typed_row(lab: Panel, model: Predictor) -> None:
@@ -140,16 +137,16 @@ def _field(lab: Panel, place: int, part: Feature) -> str:
     return value
 
 
-def _answers(found: Answers | ValueError, rows: NewRows, model: Predictor) -> None:
+def _answers(desk: Desk, found: Answers | ValueError, rows: NewRows, model: Predictor) -> None:
     if isinstance(found, AmbiguousTable):
-        questions(found, _desk().settle)
+        questions(found, desk.settle)
     elif not isinstance(found, Answers):
         show.problem(f"{rows.name} cannot be used. {found}")
     else:
         said = f"Predicted {found.answered:,} of {counted(found.rows, 'row')}."
         if found.rows > len(found.first):
             said += f" The first {len(found.first)} are shown."
-        st.caption(show.plain(" ".join([said, *found.notes * (rows is _desk().rows)])))
+        st.caption(show.plain(" ".join([said, *found.notes * (rows is desk.rows)])))
         if found.doubted:
             doubt = (
                 f"{counted(found.doubted, 'row')} with a remark. The first: {found.first_remark}"

@@ -78,6 +78,11 @@ class Desk:
     def close_model(self) -> None:
         self.model, self.model_name, self.model_problem, self._last = None, "", "", None
 
+    @property
+    def files(self) -> list[str]:
+        """The names of those that she has brought."""
+        return ([self.rows.name] if self.rows else []) + ([self.model_name] if self.model else [])
+
     def answers(self, rows: NewRows, model: Predictor) -> Answers | ValueError:
         """Kept for as long as neither changes, but without keeping the model alive."""
         if not (self._last and self._last[0] is rows and self._last[1]() is model):
