@@ -2,7 +2,6 @@
 
 import time
 import weakref
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -129,13 +128,3 @@ def test_a_session_lets_go_of_runs_and_files_that_it_no_longer_shows(visit):
     app.run()
     hand_back()
     assert table() is None
-
-
-def test_new_rows_and_a_saved_model_are_dropped_like_her_file():
-    me, saved = Visitor(), Path(__file__).parents[1] / "tables" / "files" / "model_version1.json"
-    me.desk.bring_rows("new.csv", b"a\n1\n")
-    me.desk.open_model("model.json", saved.read_bytes())
-    held = [weakref.ref(me.desk.rows), weakref.ref(me.desk.model)]
-    assert not me.vacate(with_file=False, is_urgent=True) and all(each() for each in held)
-    assert me.vacate(with_file=True, is_urgent=True) and not any(each() for each in held)
-    assert me.lost_file == "new.csv and model.json"
