@@ -23,6 +23,7 @@ TYPED = {
 # Holds back what the server sends by `window.lateness` milliseconds, in order.
 SLOW_NETWORK = """
 window.lateness = 0;
+window.messages = 0;
 window.sockets = [];
 window.WebSocket = class extends WebSocket {
   constructor(...given) { super(...given); sockets.push(this); this.due = 0; }
@@ -30,8 +31,11 @@ window.WebSocket = class extends WebSocket {
     const late = (event) => {
       this.due = Math.max(this.due, performance.now() + lateness);
       const due = this.due;
+      messages += 1;
+      // A timer for a message that is due would let a busy page take only one a frame.
+      const wait = () => new Promise((go) => setTimeout(go, due - performance.now()));
       this.queue = Promise.resolve(this.queue)
-        .then(() => new Promise((go) => setTimeout(go, due - performance.now())))
+        .then(() => due > performance.now() && wait())
         .then(() => listener(event));
     };
     super.addEventListener(kind, kind === "message" ? late : listener, ...rest);
@@ -106,6 +110,26 @@ def test_one_press_of_back_leaves_a_page_however_much_was_changed(server, open_p
     expect(page).to_have_url("about:blank")
 
 
+def test_back_before_a_change_is_answered_leaves_forward_working(server, open_page, settle):
+    page = open_page(f"{server}/Gradients", script=SLOW_NETWORK)
+    first = page.url
+    go(page, "Optimizers")
+    expect(page).to_have_url(re.compile(r"/Optimizers\?"))
+    settle(page)
+    entries = page.evaluate("history.length")
+    page.evaluate("lateness = 4000; messages = 0")
+    enter(page, "Learning rate", "0.0139")
+    page.wait_for_function("messages > 3")  # the server has taken the change, and is answering
+    page.go_back()
+    expect(box(page, "f(x)")).to_be_visible()
+    page.evaluate("lateness = 0")
+    settle(page)
+    expect(page).to_have_url(first)
+    assert page.evaluate("history.length") == entries
+    page.go_forward()
+    expect(box(page, "Learning rate")).to_have_value("0.0139")
+
+
 def test_a_long_run_after_a_refusal_has_the_page_to_itself(server, open_page, settle):
     page = open_page(f"{server}/Neural_network?hidden=128,128,128,128&epochs=1")
     page.get_by_test_id("stSidebar").get_by_text("Training", exact=True).click()
@@ -174,7 +198,7 @@ def test_a_reconnect_keeps_the_file_and_a_restart_asks_for_it(open_page, new_run
         page.get_by_role("button", name="Share").click()
         with page.expect_download() as download:
             page.get_by_role("button", name="History").click()
-        assert download.value.path().read_text(encoding="utf-8-sig").startswith("step")
+        assert download.value.path().read_text(encoding="utf-8-sig").startswith('"step"')
         page.keyboard.press("Escape")
     with harness.server(port=urlsplit(address).port):
         expect(page.get_by_text("needs the file 'mine.csv'")).to_be_visible()

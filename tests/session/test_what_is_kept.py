@@ -177,6 +177,9 @@ def test_a_late_address_is_no_link():
     assert not visits.is_news("Optimizers", old)
     assert not visits.is_news("Regression", new)  # the last page's, still in the address bar
     assert visits.is_news("Optimizers", old)  # a link that is followed again
+    visits.is_news("Regression", {})
+    assert not visits.is_news("Optimizers", old, is_as_left=True)  # Back came before the answer
+    assert Visits().is_news("Optimizers", old, is_as_left=True)  # but the server has restarted
 
 
 @pytest.mark.parametrize(

@@ -24,14 +24,18 @@ class Visits:
     last: dict[str, Query] = field(default_factory=dict)  # as each page was left
     pages: LRUCache[int, str] = field(default_factory=lambda: LRUCache(300))  # of recent queries
 
-    def is_news(self, page: str, query: Query) -> bool:
-        """On a slow network, the browser still reports addresses that have been replaced."""
+    def is_news(self, page: str, query: Query, is_as_left: bool = False) -> bool:
+        """On a slow network, the browser still reports addresses that have been replaced.
+
+        `is_as_left` says that this is the last address that the browser showed for the page.
+        """
         has_arrived, self.page = page != self.page, page
         belongs_to = self.pages.get(_mark(query))
         if belongs_to is None:
             self.pages[_mark(query)] = page
             return bool(query)
-        return bool(query) and has_arrived and belongs_to == page and query != self.last.get(page)
+        is_older = belongs_to == page and query != self.last.get(page) and not is_as_left
+        return bool(query) and has_arrived and is_older
 
     def wrote(self, page: str, query: Query) -> None:
         self.last[page], self.pages[_mark(query)] = query, page
@@ -48,7 +52,8 @@ def _visits() -> Visits:
 def follow(page: str, view_keys: Collection[str]) -> None:
     """Take up the address, if it is a link that the visitor has just followed."""
     query, me = st.query_params.to_dict(), visitor()
-    if not _visits().is_news(page, query):
+    is_as_left = query.pop("as_left", None) is not None  # history.js adds it
+    if not _visits().is_news(page, query, is_as_left):
         return
     query = unpacked(query)
     me.send(View(page, {key: str(query[key])[:200] if key in query else None for key in view_keys}))
