@@ -9,8 +9,8 @@ from gd.charts.flow import (
     BLANK_LINE,
     BLANK_WIDTH,
     LINE,
+    BoxText,
     Drawing,
-    Line,
     Point,
     brief,
     height_of,
@@ -22,7 +22,7 @@ from gd.models.modules import Activation
 CELL, WEIGHT = 54, 48  # their widths
 
 
-class Column(NamedTuple):
+class QuantityColumn(NamedTuple):
     quantity: Quantity
     module: str = ""  # the one that gives it
     parameters: tuple[Quantity, ...] = ()
@@ -30,13 +30,13 @@ class Column(NamedTuple):
     has_gradient: bool = True
 
 
-def columns_of(stages: Sequence[ModuleCall]) -> list[Column]:
-    columns = [Column(stages[0].input)]
+def columns_of(stages: Sequence[ModuleCall]) -> list[QuantityColumn]:
+    columns = [QuantityColumn(stages[0].input)]
     for stage in stages:
         if chances := softmax_of(stage):
-            columns.append(Column(chances, "Softmax", has_gradient=False))
+            columns.append(QuantityColumn(chances, "Softmax", has_gradient=False))
         alone = isinstance(stage.module, Activation)
-        columns.append(Column(stage.output, stage.name, stage.parameters, alone))
+        columns.append(QuantityColumn(stage.output, stage.name, stage.parameters, alone))
     return columns
 
 
@@ -67,7 +67,12 @@ def module_drawings(stages: Sequence[ModuleCall], blanks: bool, biases: bool) ->
 
 class _Layout:
     def __init__(
-        self, columns: list[Column], drawing: Drawing, pitch: float, blanks: bool, biases: bool
+        self,
+        columns: list[QuantityColumn],
+        drawing: Drawing,
+        pitch: float,
+        blanks: bool,
+        biases: bool,
     ) -> None:
         self.columns, self.drawing, self.blanks, self.biases = columns, drawing, blanks, biases
         self.line = BLANK_LINE if blanks else LINE
@@ -76,14 +81,14 @@ class _Layout:
         self.least_pitch = pitch
         self.titles_end = 0.0  # across the page, the modules' names stand in a row
 
-    def _rows(self, column: Column, row: int) -> list[list[Line]]:
+    def _rows(self, column: QuantityColumn, row: int) -> list[list[BoxText]]:
         name = column.quantity.entry(row)
-        lines = [Line(name, "value", self.line), Line(f"∂{name}", "gradient", self.line)]
+        lines = [BoxText(name, "value", self.line), BoxText(f"∂{name}", "gradient", self.line)]
         if column.parameters and self.biases:
-            lines.insert(0, Line(column.parameters[1].entry(row), "given", 15))
+            lines.insert(0, BoxText(column.parameters[1].entry(row), "given", 15))
         return [[line] for line in (lines if column.has_gradient else lines[:1])]
 
-    def _size(self, column: Column) -> tuple[float, float]:
+    def _size(self, column: QuantityColumn) -> tuple[float, float]:
         return self.drawing.turned((self.width, height_of(self._rows(column, 0), "cell")))
 
     def _pitch(self) -> float:
@@ -107,7 +112,7 @@ class _Layout:
                 self.drawing.box(key, (middle, across), self.width, lines, "cell")
             name = f"name {column.quantity.name}"
             beside = edge + 12 if self.drawing.down else -edge - 11
-            self.drawing.box(name, (middle, beside), 18, [[Line(name, "name")]], "label")
+            self.drawing.box(name, (middle, beside), 18, [[BoxText(name, "name")]], "label")
             if column.module:
                 self._title(column.module, (end + start) / 2, top, (middle, -edge))
             end, sources = start + depth, rows
@@ -121,10 +126,15 @@ class _Layout:
         else:
             at = max(along, self.titles_end + 3 + width / 2), top
             self.titles_end = at[0] + width / 2
-        self.drawing.box(module, at, width, [[Line(module, "name")]], "module")
+        self.drawing.box(module, at, width, [[BoxText(module, "name")]], "module")
 
     def _connect(
-        self, column: Column, end: float, sources: list[float], rows: list[float], pitch: float
+        self,
+        column: QuantityColumn,
+        end: float,
+        sources: list[float],
+        rows: list[float],
+        pitch: float,
     ) -> float:
         """Draw the wires that lead to a column. Returns where it starts."""
         down, (width, height) = self.drawing.down, self.label
@@ -145,8 +155,8 @@ class _Layout:
             self.drawing.wire(column.module, way)
             at = fanned + (height * (to + 0.5) if down else run / 2), own
             name = column.parameters[0].entry(to, source)
-            weight = Line(name, "given", 15)
-            gradient = Line(f"∂{name}", "gradient", BLANK_LINE if self.blanks else 15)
+            weight = BoxText(name, "given", 15)
+            gradient = BoxText(f"∂{name}", "gradient", BLANK_LINE if self.blanks else 15)
             self.drawing.box(name, at, width, [[weight], [gradient]][: 1 + self.blanks], "tag")
             if not self.blanks:
                 self.drawing.spots.append(

@@ -9,8 +9,8 @@ from gd.charts.flow import (
     BLANK_LINE,
     BLANK_WIDTH,
     LINE,
+    BoxText,
     Drawing,
-    Line,
     brief,
     height_of,
     short,
@@ -31,7 +31,7 @@ class Item(NamedTuple):
 
     key: str = ""
     width: float = 0
-    rows: Sequence[list[Line]] = ()
+    rows: Sequence[list[BoxText]] = ()
     look: str = "label"
 
 
@@ -78,7 +78,7 @@ def graph_drawings(graph: ComputationGraph, blanks: bool = False) -> list[Drawin
             items[i] = _node(f"node {i}", node, texts, flat, blanks)
         for i, route in enumerate(layering.routes):
             if f"local {i}" in texts:
-                pair = [Line(f"local {i}", "given", 15), Line(f"share {i}", "gradient", 15)]
+                pair = [BoxText(f"local {i}", "given", 15), BoxText(f"share {i}", "gradient", 15)]
                 width = width_of(texts[line.key] for line in pair)
                 width, rows = _stacked(pair, 0.93 * width + 4, flat)
                 items[route[-2]] = Item(f"label {i}", width, rows)
@@ -87,17 +87,17 @@ def graph_drawings(graph: ComputationGraph, blanks: bool = False) -> list[Drawin
 
 
 def _node(key: str, node: Node, texts: dict[str, str], flat: bool, blanks: bool) -> Item:
-    heading, width = [Line(key, "name")], width_of([texts[key]]) + 10
+    heading, width = [BoxText(key, "name")], width_of([texts[key]]) + 10
     if node.gradient is None:
         return Item(key, max(width, 24), [heading], "leaf")
     height = BLANK_LINE if blanks else LINE
-    pair = [Line(node.name, "value", height), Line(f"∂{node.name}", "gradient", height)]
+    pair = [BoxText(node.name, "value", height), BoxText(f"∂{node.name}", "gradient", height)]
     each = BLANK_WIDTH if blanks else max(width_of(texts[line.key] for line in pair), 26)
     both, rows = _stacked(pair, each + 10, flat)
     return Item(key, max(width, both), [heading, *rows], "cell" if node.inputs else "leaf")
 
 
-def _stacked(pair: list[Line], width: float, flat: bool) -> tuple[float, list[list[Line]]]:
+def _stacked(pair: list[BoxText], width: float, flat: bool) -> tuple[float, list[list[BoxText]]]:
     """Two texts, side by side or one above the other."""
     return (2 * width, [pair]) if flat else (width, [[line] for line in pair])
 

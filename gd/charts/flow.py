@@ -35,7 +35,7 @@ class Spot(NamedTuple):
     look: str  # "name", "value", "gradient" or "given"
 
 
-class Line(NamedTuple):
+class BoxText(NamedTuple):
     """One of the texts in a box."""
 
     key: str
@@ -59,7 +59,7 @@ class Drawing:
         return (second, first) if self.down else (first, second)
 
     def box(
-        self, key: str, at: Point, width: float, rows: Sequence[Sequence[Line]], look: str
+        self, key: str, at: Point, width: float, rows: Sequence[Sequence[BoxText]], look: str
     ) -> None:
         """A box round rows of text. The texts in a row share its width."""
         (x, y), height = self.turned(at), height_of(rows, look)
@@ -113,7 +113,7 @@ class Flow(NamedTuple):
     moments: Sequence[Moment]
 
 
-def height_of(rows: Sequence[Sequence[Line]], look: str) -> float:
+def height_of(rows: Sequence[Sequence[BoxText]], look: str) -> float:
     return sum(row[0].height for row in rows) + (0 if look in ("tag", "label") else 6)
 
 

@@ -8,10 +8,10 @@ from gd.charts.colours import INK, PALETTE, Marked
 from gd.charts.figure import Axis, Figure, Layer, figure, hover
 from gd.charts.film import Film
 from gd.charts.ground import Ground
-from gd.experiments.landscape import Plane
+from gd.experiments.landscape import PathPlane
 
 
-def plane_figure(film: Film, plane: Plane, losses: Array, colour: str) -> Figure:
+def plane_figure(film: Film, plane: PathPlane, losses: Array, colour: str) -> Figure:
     """`plane` holds the film's path."""
     # The path is counted in frames, since a film that returns to its best step goes back in time.
     frames = np.arange(len(film.steps))

@@ -15,7 +15,7 @@ WORK = 4e9  # weights × rows × places
 NUMBERS_AT_ONCE = 200_000
 
 
-class Plane(NamedTuple):
+class PathPlane(NamedTuple):
     """Through the path's end, along its two main directions (Li and others, 2018)."""
 
     origin: Array
@@ -29,7 +29,7 @@ class Plane(NamedTuple):
         return Window.square(0.75 * float((high - low).max()), *((low + high) / 2).tolist())
 
 
-def best_plane(path: Array) -> Plane:
+def best_plane(path: Array) -> PathPlane:
     """Of all planes through the end of a path (steps, P), the one that lies closest to it."""
     offsets = path.astype(float) - path[-1]
     if not (np.isfinite(offsets).all() and offsets.any()):
@@ -41,7 +41,9 @@ def best_plane(path: Array) -> Plane:
         directions[:2] * np.where(directions[:2] @ offsets[0] * [1, -1] > 0, -1, 1)[:, None]
     )
     squares = (lengths / lengths[0]) ** 2
-    return Plane(path[-1], directions, offsets @ directions.T, squares[:2].sum() / squares.sum())
+    return PathPlane(
+        path[-1], directions, offsets @ directions.T, squares[:2].sum() / squares.sum()
+    )
 
 
 def losses_at(
@@ -61,7 +63,7 @@ def losses_at(
         )
 
 
-def plane_losses(fit: Fit, plane: Plane, pause: Callable[[], object] = lambda: None) -> Array:
+def plane_losses(fit: Fit, plane: PathPlane, pause: Callable[[], object] = lambda: None) -> Array:
     """The loss on a grid over the plane's window: a coarser one for a larger network."""
     each = len(plane.origin) * min(fit.objective.rows, ROWS)
     side = next((side for side in (61, 41, 25) if side**2 * each <= WORK), 17)

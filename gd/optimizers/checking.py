@@ -21,7 +21,7 @@ FORGETS = "Its memory is not kept from one step to the next."
 
 
 @dataclass(frozen=True)
-class Course:
+class SharedTrack:
     """The points and gradients that both rules are given, and the right moves: (STEPS, P) each."""
 
     thetas: Array
@@ -88,7 +88,7 @@ def _step(optimizer: Optimizer, theta: Array, g: Array, state: State) -> tuple[A
     return optimizer.update(optimizer.decayed(g, theta), state, here)
 
 
-def _course(like: Optimizer) -> Course:
+def _course(like: Optimizer) -> SharedTrack:
     """Gradients that change their size and sign, and now and then die down."""
     waves = np.cos(np.outer(np.arange(STEPS), [0.7, 0.3, 1.9, 0.5, 1.1]))
     gradients = SIZES * waves * 0.9 ** (np.arange(STEPS) % 25)[:, None]
@@ -97,7 +97,7 @@ def _course(like: Optimizer) -> Course:
         move, state = _step(like, thetas[-1], g, state)
         moves.append(move)
         thetas.append(thetas[-1] + move)
-    return Course(np.array(thetas[:-1]), gradients, np.array(moves))
+    return SharedTrack(np.array(thetas[:-1]), gradients, np.array(moves))
 
 
 def _other_forms(like: Optimizer) -> list[Rule]:
@@ -105,7 +105,7 @@ def _other_forms(like: Optimizer) -> list[Rule]:
     return [] if isinstance(like, Rule) or text == like.maths() else [Rule(text, like.lr)]
 
 
-def _slip(course: Course, moves: Array, mine: Optimizer, like: Optimizer) -> str:
+def _slip(course: SharedTrack, moves: Array, mine: Optimizer, like: Optimizer) -> str:
     if not np.isfinite(moves[0]).all():
         return "Is something divided by zero? t counts from 1."
     if not moves.any():
@@ -133,7 +133,7 @@ def _slip(course: Course, moves: Array, mine: Optimizer, like: Optimizer) -> str
     return ""
 
 
-def _candidates(course: Course, like: Optimizer) -> Iterator[tuple[str, Array]]:
+def _candidates(course: SharedTrack, like: Optimizer) -> Iterator[tuple[str, Array]]:
     """Explanations, the simplest first, each with the moves that it would give."""
     for form in like, *_other_forms(like):
         yield "", course.moves_of(form)

@@ -37,7 +37,7 @@ _SPARE_BYTES = 30 * MEGABYTE
 
 
 @dataclass(frozen=True)
-class Origin:
+class CellSource:
     """Where a table's cells came from: a sheet, or text in an encoding and with a separator."""
 
     sheets: tuple[str, ...] = ()
@@ -51,7 +51,7 @@ class Reading:
     """A table, and how it was read."""
 
     table: pd.DataFrame
-    origin: Origin
+    origin: CellSource
     header_line: int | None
     lines: np.ndarray  # each row's line in the file, from 1
     skipped: list[Skipped]
@@ -106,24 +106,24 @@ def read_file(
     )
 
 
-def _writing(column: Column, origin: Origin) -> dict[str, Any]:
+def _writing(column: Column, origin: CellSource) -> dict[str, Any]:
     writing = vars(column.style) | {"strays": column.strays, "units": column.units}
     if origin.separator is None and column.style.decimal == ".":
         del writing["decimal"]  # a workbook's stored numbers do not show how its author writes them
     return writing
 
 
-def glance(data: bytes, options: ReadingOptions) -> tuple[Origin, list[str]]:
+def glance(data: bytes, options: ReadingOptions) -> tuple[CellSource, list[str]]:
     """What can be told of a file that holds no table yet: its sheets, or its first lines."""
     try:
         if is_workbook(data):
-            return Origin(tuple(Workbook(data).names)), []
+            return CellSource(tuple(Workbook(data).names)), []
         _refuse_other_formats(data)
     except ValueError:
-        return Origin(), []
+        return CellSource(), []
     encoding = options.encoding or guess_encoding(data)
     lines = re.split("\r\n?|\n", data[:20_000].decode(encoding, "replace").lstrip("\ufeff"))
-    return Origin(encoding=encoding), [line[:200] for line in lines[:12]]
+    return CellSource(encoding=encoding), [line[:200] for line in lines[:12]]
 
 
 def bytes_to_read(data: bytes) -> int:
@@ -161,21 +161,21 @@ def content_of(source: File, limits: Limits = SERVER_LIMITS) -> bytes | str:
 
 def find_table(
     source: File, options: ReadingOptions, limited: bool, fewest_rows: int
-) -> tuple[Layout, Origin]:
+) -> tuple[Layout, CellSource]:
     limits = SERVER_LIMITS if limited else OWN_MACHINE_LIMITS
     content, encoding = content_of(source, limits), None
     if isinstance(content, bytes):
         if is_workbook(content):
             workbook = Workbook(content, limits)
             layout, sheet = find_sheet(workbook, options, limits, fewest_rows)
-            return layout, Origin(tuple(workbook.names), sheet)
+            return layout, CellSource(tuple(workbook.names), sheet)
         _refuse_other_formats(content)
         encoding = options.encoding or guess_encoding(content)
         content = decode(content, encoding)
     rows, separator = split_text(content, options.separator, limits)
     del content
     layout = lay_out(rows, options, separator, limits, fewest_rows)
-    return layout, Origin(encoding=encoding, separator=separator)
+    return layout, CellSource(encoding=encoding, separator=separator)
 
 
 def _refuse_other_formats(data: bytes) -> None:
@@ -186,7 +186,7 @@ def _refuse_other_formats(data: bytes) -> None:
         raise ValueError(f"The file is {formats[0]}, not a table. Use CSV or xlsx.")
 
 
-def _origin_note(origin: Origin) -> str:
+def _origin_note(origin: CellSource) -> str:
     if origin.separator is None:
         among = f", of {len(origin.sheets)} in the workbook" if len(origin.sheets) > 1 else ""
         return f"Read the sheet {quoted(origin.sheet)}{among}."

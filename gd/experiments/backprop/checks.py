@@ -31,7 +31,7 @@ class Corner(Check):
     """A check where the slopes to the left and right differ, as at ReLU's 0. Either would do."""
 
 
-class Slope(NamedTuple):
+class MeasuredSlope(NamedTuple):
     """A central quotient, and how far off it may be."""
 
     estimate: float
@@ -44,7 +44,9 @@ class Slope(NamedTuple):
         return kind(name, module, float(value), float(gradient), self.estimate, agrees)
 
 
-def measure(loss: Callable[[float], float], value: float, h: float, round_off: float) -> Slope:
+def measure(
+    loss: Callable[[float], float], value: float, h: float, round_off: float
+) -> MeasuredSlope:
     far_left, left, here, right, far_right = (loss(value + steps * h) for steps in range(-2, 3))
     estimate, coarser = (right - left) / (2 * h), (far_right - far_left) / (4 * h)
     noise = CLOSE_ENOUGH * abs(estimate) + round_off / h
@@ -54,7 +56,9 @@ def measure(loss: Callable[[float], float], value: float, h: float, round_off: f
     is_corner = bool(bend > 0.75 * coarser_bend + 4 * noise)
     # An estimate is itself unsure by about as much as it moves with h.
     doubt = noise + abs(coarser - estimate) + is_corner * bend
-    return Slope(float(estimate), float(np.nan_to_num(doubt, nan=np.inf, posinf=np.inf)), is_corner)
+    return MeasuredSlope(
+        float(estimate), float(np.nan_to_num(doubt, nan=np.inf, posinf=np.inf)), is_corner
+    )
 
 
 def check_gradients(stages: Sequence[ModuleCall], target: Array) -> list[Check]:

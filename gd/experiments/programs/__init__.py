@@ -7,7 +7,7 @@ from gd.experiments.programs import in_numpy, in_torch, notebook
 from gd.experiments.programs.exercises import trial_point
 from gd.experiments.programs.itinerary import Itinerary
 from gd.experiments.programs.listing import paragraphs, solved
-from gd.experiments.programs.model import Model
+from gd.experiments.programs.model import ModelToWrite
 from gd.experiments.programs.saving import npz, write, zipped
 from gd.experiments.programs.surface import Walk
 from gd.experiments.programs.updates import label
@@ -51,7 +51,7 @@ def files(run: Run, problem: Problem | None = None) -> dict[str, bytes]:
     by = ", then ".join(dict.fromkeys(label(stretch.optimizer) for stretch in trip.stretches))
     with np.errstate(all="ignore"):
         if problem:
-            model = Model(trip, problem)
+            model = ModelToWrite(trip, problem)
             title, arrays, point = f"{model.title}: {by}", model.arrays(), trial_point(start)
             pieces, torch = in_numpy.on_data(model), in_torch.on_data(model)
         else:

@@ -7,7 +7,7 @@ import numpy as np
 
 from gd.arrays import Array
 from gd.experiments.programs.listing import Piece
-from gd.experiments.programs.passes import Passes
+from gd.experiments.programs.passes import PassWriter
 from gd.experiments.programs.surface import Walk
 from gd.experiments.programs.updates import UpdateRule, label
 from gd.models.backpropagation import forward
@@ -28,7 +28,7 @@ def trial_point(start: Array) -> Array:
     return start + np.random.default_rng(0).normal(0, 0.1, start.shape).astype(start.dtype)
 
 
-def of_passes(passes: Passes) -> list[Piece]:
+def of_passes(passes: PassWriter) -> list[Piece]:
     model, network, trip = passes.model, passes.model.network, passes.model.trip
     theta, rows = trial_point(trip.plan.start), model.objective.data
     batch = Batch(rows.x[:TRIED_ROWS], rows.y[:TRIED_ROWS], (trip.plan.seed, 0))

@@ -5,15 +5,15 @@ from itertools import pairwise
 from gd.experiments.programs import exercises, loop
 from gd.experiments.programs.itinerary import Itinerary, Stretch
 from gd.experiments.programs.listing import Piece, function, indented, listed, number, paragraphs
-from gd.experiments.programs.model import Model
-from gd.experiments.programs.passes import Passes
+from gd.experiments.programs.model import ModelToWrite
+from gd.experiments.programs.passes import PassWriter
 from gd.experiments.programs.surface import Walk
 from gd.experiments.programs.updates import UpdateRule, update_rules
 from gd.optimizers import Muon
 
 
-def on_data(model: Model) -> list[Piece]:
-    trip, passes = model.trip, Passes(model)
+def on_data(model: ModelToWrite) -> list[Piece]:
+    trip, passes = model.trip, PassWriter(model)
     given = model.given('data["X"]', 'data["Y"]', "column")
     given += ['theta = data["theta"]  # the first weights and biases, all in one vector']
     tools = [passes.helpers(), passes.unpack()]

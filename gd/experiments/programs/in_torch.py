@@ -2,7 +2,7 @@
 
 from gd.experiments.programs import loop
 from gd.experiments.programs.listing import function, indented, lines_of, number, paragraphs
-from gd.experiments.programs.model import Model
+from gd.experiments.programs.model import ModelToWrite
 from gd.experiments.programs.surface import Walk
 from gd.experiments.programs.symbols import choosers
 from gd.experiments.programs.torch_optimizers import TorchOptimizers
@@ -36,7 +36,7 @@ AS_A_VECTOR = """
     """
 
 
-def on_data(model: Model) -> list[str]:
+def on_data(model: ModelToWrite) -> list[str]:
     trip, network = model.trip, model.network
     optimizers = TorchOptimizers(trip, "model.parameters()")
     imports = ["import numpy as np", "import torch"]
@@ -74,7 +74,7 @@ def on_data(model: Model) -> list[str]:
     )
 
 
-def _layers(model: Model) -> list[str]:
+def _layers(model: ModelToWrite) -> list[str]:
     *hidden, last = model.network.layers
     output = f"nn.Linear({last.linear.inputs}, {last.linear.outputs})"
     double = ".double()" * (model.trip.plan.start.itemsize == 8)
@@ -91,7 +91,7 @@ def _layers(model: Model) -> list[str]:
     return ["model = nn.Sequential(", *indented([*rows, f"{output},"]), f"){double}"]
 
 
-def _objective(model: Model) -> list[str]:
+def _objective(model: ModelToWrite) -> list[str]:
     l1, l2, body = model.objective.l1, model.objective.l2, ["out = model(x)"]
     if model.lone_rows:
         body = ["if len(x) == 1:  # batch norm leaves nothing of a lone example"]
@@ -106,7 +106,7 @@ def _objective(model: Model) -> list[str]:
     return function("objective", ["x", "y"], body)
 
 
-def _measures(model: Model) -> list[str]:
+def _measures(model: ModelToWrite) -> list[str]:
     def measure(name: str, before: list[str], loss: str) -> list[str]:
         body = [*before, f"return {loss}"]
         if model.dropout:

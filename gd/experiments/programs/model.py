@@ -15,7 +15,7 @@ from gd.models.supervised import WATCHED_ROWS, Supervised
 NAMES = {"gamma": "scale", "beta": "shift"}  # as beta1 is Adam's
 
 
-class Model:
+class ModelToWrite:
     def __init__(self, trip: Itinerary, problem: Problem) -> None:
         assert isinstance(trip.plan.objective, Supervised)
         self.trip, self.problem, self.objective = trip, problem, trip.plan.objective

@@ -3,14 +3,14 @@
 from itertools import groupby
 
 from gd.experiments.programs.listing import function, lines_of, listed, number, paragraphs
-from gd.experiments.programs.model import Model
+from gd.experiments.programs.model import ModelToWrite
 from gd.experiments.programs.modules import DROPOUT, HELPERS, NORMALISE, NORMALISED
 
 
-class Passes:
+class PassWriter:
     """Layer 2 makes a2 and, after any dropout or residual connection, hands on z2."""
 
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: ModelToWrite) -> None:
         self.model, self.layers = model, dict(enumerate(model.network.layers, 1))
         self.hidden = range(1, model.depth)
         self.normalised = model.normalisation != "none"

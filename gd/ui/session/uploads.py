@@ -8,7 +8,7 @@ from typing import Any
 from gd.experiments.source import Source
 from gd.tables import Reading, ReadingOptions, read_file
 from gd.tables.decoding import ENCODINGS, spellings
-from gd.tables.read import Origin, glance
+from gd.tables.read import CellSource, glance
 
 
 def digest_of(data: bytes) -> str:
@@ -26,7 +26,7 @@ class OwnFile:
     source: Source | None = None
     problem: ValueError | None = None
     reading: Reading | None = None
-    origin: Origin = field(default_factory=Origin)
+    origin: CellSource = field(default_factory=CellSource)
     start: tuple[str, ...] = ()  # its first lines, if it has no table
 
     @classmethod

@@ -27,7 +27,7 @@ SMALLER_TABLE = "Choose fewer features, a lower degree or a file with fewer rows
 WORTH_KEEPING = 10  # seconds of training, past which only a shortage takes a run away
 
 
-class Outcome(NamedTuple):
+class Attempt(NamedTuple):
     """What a page's settings lead to."""
 
     job: Job[Any] | None  # after a refusal, the last run on the same data, if there is one
@@ -130,7 +130,7 @@ class Visitor:
             self.file = _read(self.file.name, self.file.data, options)
         return self.file
 
-    def outcome(self, page: str) -> Outcome:
+    def outcome(self, page: str) -> Attempt:
         """Start what a page's settings describe. What does not apply waits, and is not lost."""
         kind, source, waiting = Settings.by_page[page], None, dict[str, str]()
         if kind.opening and not (self.state.page(page).loads or self.state.set_on(page)):
@@ -138,7 +138,7 @@ class Visitor:
         if self.state.set_on(page).get("dataset") == "upload":
             file = self.file_on(page)
             if not (file and (source := file.source)):
-                return Outcome(None)
+                return Attempt(None)
         is_full = False
         while True:
             now, asked = self.state.page(page), self.state.asked_on(page)
@@ -148,7 +148,7 @@ class Visitor:
             try:
                 self.jobs[page] = self._job(kind(**values), source)
                 self.states[page] = self.state
-                return Outcome(self.jobs[page], {}, waiting)
+                return Attempt(self.jobs[page], {}, waiting)
             except ValueError as error:
                 key = error.key if isinstance(error, SettingError) else ""
                 may_go = isinstance(error, SettingError) and key in values and key != "dataset"
@@ -162,7 +162,7 @@ class Visitor:
         last = self.jobs.get(page)
         if last is None or last.source is not source:
             last = None if source or is_full else job_for(kind())
-        return Outcome(last, refusals, waiting)
+        return Attempt(last, refusals, waiting)
 
     def _job(self, asked: Settings[Any], source: Source | None) -> Job[Any]:
         last = self.jobs.get(asked.page)

@@ -7,7 +7,7 @@ from gd.ui.server.jobs import Job
 from gd.ui.session.events import Amend, Set, View
 from gd.ui.session.links import Query
 from gd.ui.session.state import PageState, matters, value_in
-from gd.ui.session.visitor import Outcome, Visitor
+from gd.ui.session.visitor import Attempt, Visitor
 from gd.ui.widgets import address
 
 VIEW_KEYS = ("view", "room")  # the ways of showing a run that go into its link
@@ -18,7 +18,7 @@ Chosen = TypeVar("Chosen")
 class Panel:
     """A page's settings. There may be no run, as while a file is awaited."""
 
-    def __init__(self, kind: type[Settings[Any]], visitor: Visitor, outcome: Outcome) -> None:
+    def __init__(self, kind: type[Settings[Any]], visitor: Visitor, outcome: Attempt) -> None:
         self.kind, self.visitor = kind, visitor
         self.refusals, self.waiting = outcome.refusals, outcome.waiting
         self.offered: list[str] = []  # the settings that have had a control so far
@@ -76,7 +76,7 @@ class Panel:
 class Lab(Panel, Generic[Result_co]):
     """A page with a run. If the settings are refused, it is the last run that could be made."""
 
-    def __init__(self, kind: type[Settings[Result_co]], visitor: Visitor, outcome: Outcome) -> None:
+    def __init__(self, kind: type[Settings[Result_co]], visitor: Visitor, outcome: Attempt) -> None:
         super().__init__(kind, visitor, outcome)
         assert outcome.job
         self.job: Job[Result_co] = outcome.job

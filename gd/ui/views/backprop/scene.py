@@ -31,7 +31,7 @@ ROOM = {False: 7, True: 11}  # characters for a value: an exercise has all three
 LEGEND = {"Value": BLUE, "Gradient": RED}
 
 
-class Diagram(NamedTuple):
+class LaidOut(NamedTuple):
     """A network or a graph, laid out, with all that it may say."""
 
     title: str
@@ -48,7 +48,7 @@ class PassesScene(NamedTuple):
     """Play its `readouts`, put its `picture()` on the stage, and its `pages` in `workings`."""
 
     readouts: list[str]
-    diagram: Diagram
+    diagram: LaidOut
     moments: list[Moment]
     pages: list[str]
 
@@ -57,19 +57,19 @@ class PassesScene(NamedTuple):
         return Picture(self.diagram.title, canvas)
 
 
-def diagram_of(result: Backprop | WorkedExpression, blanks: bool = False) -> Diagram:
+def diagram_of(result: Backprop | WorkedExpression, blanks: bool = False) -> LaidOut:
     if isinstance(result, Backprop):
         return _modules(result.stages, blanks, biases=blanks or any(result.experiment.biases))
     graph = result.graph
     legend = LEGEND | ({} if blanks else {"× Local derivative": INK})
     texts = computation.headings(graph), computation.numbers(graph, ROOM[blanks])
-    return Diagram("The graph", computation.graph_drawings(graph, blanks), *texts, legend)
+    return LaidOut("The graph", computation.graph_drawings(graph, blanks), *texts, legend)
 
 
-def _modules(stages: Sequence[ModuleCall], blanks: bool, biases: bool) -> Diagram:
+def _modules(stages: Sequence[ModuleCall], blanks: bool, biases: bool) -> LaidOut:
     legend = LEGEND | {"Weight" + ", and bias b" * biases: INK}
     drawings = modules.module_drawings(stages, blanks, biases)
-    return Diagram(
+    return LaidOut(
         "The modules",
         drawings,
         modules.headings(stages),
