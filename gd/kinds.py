@@ -53,7 +53,9 @@ class Number(Kind):
             number = math.nan
         inside = math.isfinite(number) and self.low <= number <= self.high
         if not inside or (self.whole and not number.is_integer()):
-            raise ValueError(f"it must be {self.describe()}")
+            has_comma = isinstance(value, str) and re.search(r"\d,\d", value)
+            spelling = f", typed with no comma, as in {1000 if self.whole else 0.5}"
+            raise ValueError(f"it must be {self.describe()}{spelling if has_comma else ''}")
         return int(number) if self.whole else number
 
     def describe(self) -> str:

@@ -167,3 +167,19 @@ def test_a_ready_challenge_can_be_entered_and_raced(visit_as, title):
 def test_a_problem_that_cannot_be_scored_is_refused(link):
     with pytest.raises(Refused):
         challenge(link)
+
+
+def test_the_form_is_on_her_best_entry_when_the_challenge_reopens(visit_as):
+    room = ROOMS.open("reopener")
+    room.start("reopener", challenge())
+    app = visit_as("ann", room)
+    room.submit("ann", room.now, "Ann", {"lr": 0.25})
+    for phase in "closed", "open":
+        room.set_phase("reopener", phase)
+        app.run()
+    assert [box.value for box in app.text_input] == ["0.25", "Ann"]
+
+
+def test_a_decimal_comma_is_named_as_the_fault(room, board):
+    with pytest.raises(ValueError, match="no comma"):
+        room.submit("ann", board, "Ann", {"lr": "0,001"})

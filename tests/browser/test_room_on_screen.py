@@ -8,6 +8,8 @@ from gd.lessons import catalogue
 
 PHONE = {"viewport": {"width": 390, "height": 750}}
 NICKNAME = "<b>*Al*</b> $x$"
+WIDE = "W" * 24
+TICKED = "bars => bars.findIndex(bar => getComputedStyle(bar, '::before').content.includes('✓'))"
 
 
 def press(page, name):
@@ -53,7 +55,12 @@ def test_a_vote_and_a_challenge(server, open_page, settle, tmp_path):
     press(teacher, "Close the vote")
     assert secret not in teacher.url + teacher.content()
     counts = teacher.locator(".st-key-tally li > strong")
-    expect(counts).to_have_text(["1", "2", *"0" * (len(lesson.guesses) - 2)])
+    expect(counts).to_have_text(["1 vote", "2 votes", *["0 votes"] * (len(lesson.guesses) - 2)])
+    settle(teacher)
+    bars = teacher.locator(".st-key-tally li")
+    last, reveal = bars.last.bounding_box(), teacher.get_by_role("button", name="Reveal").first
+    assert last["y"] + last["height"] <= reveal.bounding_box()["y"]
+    assert bars.evaluate_all(TICKED) == -1
     expect(first.get_by_text("The vote has closed")).to_be_visible()
     expect(first.get_by_test_id("stAlert")).to_have_count(0)
     press(teacher, "Reveal")
@@ -62,25 +69,28 @@ def test_a_vote_and_a_challenge(server, open_page, settle, tmp_path):
     press(first, "Watch the run")
     expect(first.locator(".bar[data-run]")).to_be_visible()
     expect(teacher.locator(".st-key-answer")).to_be_visible()
+    assert bars.evaluate_all(TICKED) == lesson.right
 
     press(teacher, f"Room {code}")
     press(teacher, "Set a challenge")
     teacher.get_by_role("button", name="Start", exact=True).first.click()
     enter(first, NICKNAME, "0.001")
-    enter(second, "Slow", "0.0001")
+    enter(second, WIDE, "0.0001")
     enter(third, "Rude", "1")
     second.reload()
     expect(second.get_by_text("place 2 of 3")).to_be_visible()
     names = teacher.locator(".st-key-standings tbody td:nth-child(2)")
-    expect(names).to_have_text([NICKNAME, "Slow", "Rude"])
+    expect(names).to_have_text([NICKNAME, WIDE, "Rude"])
     press(teacher, "Remove")
     teacher.get_by_role("combobox", name="Entry").click()
     teacher.get_by_role("option", name="Rude").click()
     press(teacher, "Remove it")
-    expect(names).to_have_text([NICKNAME, "Slow"])
+    expect(names).to_have_text([NICKNAME, WIDE])
     teacher.keyboard.press("Escape")
     press(teacher, "Close entries")
     expect(third.locator(".st-key-standings")).to_contain_text(NICKNAME)
+    score = third.locator(".st-key-standings tbody td").last.bounding_box()
+    assert score["x"] + score["width"] <= PHONE["viewport"]["width"]
     press(teacher, "Race the best")
     expect(teacher.locator(".st-key-main_place")).to_contain_text(f"1. {NICKNAME}")
     settle(teacher)

@@ -13,7 +13,7 @@ def overview(catalogue: Catalogue, also: Callable[[], None] = lambda: None) -> N
     """`also` draws at the end of the first line."""
     done = set(place.done()) & catalogue.lessons.keys()
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.markdown("Each takes a few minutes: predict, watch the run, then read why.")
+        st.markdown("A lesson takes a few minutes: predict, watch the run, then read why.")
         if done:
             st.caption(f"{len(done)} of {len(catalogue.lessons)} done", width="content")
             help = "Clear the ticks and your predictions."

@@ -25,15 +25,19 @@ def compete(room: Room, who: str, board: Board) -> None:
     if (best := board.entries.get(who)) in ranked:
         place = f"place {ranked.index(best) + 1} of {len(ranked)}"
         st.markdown(f"Your best: **{best.score.in_words}**, in {place}.")
+        if board.phase == "open":
+            st.caption("Others may have passed you since. The projector has the latest places.")
 
 
 def _form(room: Room, who: str, board: Board) -> None:
-    """It opens on her best entry, so a reload loses nothing that counts."""
+    """It opens on her best entry, so a reload or a pause loses nothing that counts."""
     challenge, best = board.challenge, board.entries.get(who)
     prefix = f"entry_{room.code}_{room.boards.index(board)}"
-    start, name = st.session_state.setdefault(
-        prefix, (best.attempt, best.nickname) if best else (challenge.problem, "")
-    )
+    if f"{prefix}_optimizer" not in st.session_state:  # the form was not on screen just now
+        st.session_state[prefix] = (
+            (best.attempt, best.nickname) if best else (challenge.problem, "")
+        )
+    start, name = st.session_state[prefix]
     optimizer = st.selectbox(
         "Optimizer",
         challenge.optimizers,

@@ -57,7 +57,7 @@ def _progress(room: Room, who: str, poll: Poll, lesson: Lesson) -> Progress:
             with st.container(key="live_count"):
                 st.markdown(f"**{len(poll.votes)}** of {len(room.members)} voted")
         elif poll.guesses:
-            _bars(poll)
+            _bars(poll, lesson.right if is_out else None)
         with st.container(horizontal=True, gap="xsmall", vertical_alignment="center"):
             if poll.guesses and poll.phase == "open":
                 steering.step(room, who, "Close the vote", "closed", "Show the bars.")
@@ -70,16 +70,21 @@ def _progress(room: Room, who: str, poll: Poll, lesson: Lesson) -> Progress:
     return Progress(ask, plays=is_out, revealed=is_out, waiting="The run plays when you reveal it")
 
 
-def _bars(poll: Poll) -> None:
+def _bars(poll: Poll, right: int | None) -> None:
+    """The right choice is ticked once the run has got to the answer."""
     tally = poll.tally()
     total = sum(tally.values()) or 1
-    shares = (
+    styles = [
         f".st-key-tally li:nth-child({row}) {{ --share: {votes / total:.0%} }}"
         for row, votes in enumerate(tally.values(), 1)
-    )
-    st.html(f"<style>{''.join(shares)}</style>")
+    ]
+    if right is not None:
+        bar = f".st-key-beside:has([data-reached]) .st-key-tally li:nth-child({right + 1})"
+        styles.append(f'{bar}::before {{ content: "✓ "; font-weight: 700 }}')
+    st.html(f"<style>{''.join(styles)}</style>")
     with st.container(key="tally"):
-        st.markdown("\n".join(f"- **{votes}** {guess}" for guess, votes in tally.items()))
+        rows = (f"- **{n} vote{'s' * (n != 1)}** {guess}" for guess, n in tally.items())
+        st.markdown("\n".join(rows))
 
 
 def _lobby(room: Room, who: str) -> None:
