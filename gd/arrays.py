@@ -12,7 +12,7 @@ def as_vector(values: ArrayLike, name: str) -> Array:
     """A fresh float64 vector, so that an integer start runs like a float one."""
     try:
         vector = np.array(values, dtype=float, ndmin=1)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise ValueError(f"{name} must be a list of numbers.") from None
     if vector.size == 0 or vector.size != max(vector.shape):
         raise ValueError(f"{name} must be one list of numbers, not of shape {vector.shape}.")

@@ -49,7 +49,7 @@ class Number(Kind):
     def parse(self, value: Any) -> float:
         try:
             number = float(value.replace("−", "-") if isinstance(value, str) else value)
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             number = math.nan
         inside = math.isfinite(number) and self.low <= number <= self.high
         if not inside or (self.whole and not number.is_integer()):

@@ -16,7 +16,7 @@ class Axis(NamedTuple):
     labels: Sequence[str] = ()  # names for the ticks 0, 1, 2, …
 
     @classmethod
-    def around(cls, title: str, *values: Any, log: bool = False, margin: float = 0.05) -> "Axis":
+    def around(cls, title: str, *values: Any, log: bool = False, margin: float = 0.05) -> Axis:
         """An axis that holds all these values, leaving out any that cannot be drawn."""
         numbers = np.concatenate([np.ravel(value) for value in values]).astype(float)
         numbers = numbers[np.isfinite(numbers) & (numbers > 0 if log else True)]

@@ -47,7 +47,7 @@ class Marked(str):
 
     shape: str
 
-    def __new__(cls, colour: str, shape: str = "circle") -> "Marked":
+    def __new__(cls, colour: str, shape: str = "circle") -> Marked:
         marked = super().__new__(cls, colour)
         marked.shape = str(shape)
         return marked

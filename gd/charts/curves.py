@@ -24,7 +24,7 @@ class Curve(NamedTuple):
     dashed: bool = False
     clipped: Any = ()  # the steps whose gradient was clipped
 
-    def thinned(self) -> "Curve":
+    def thinned(self) -> Curve:
         kept = frame_steps(len(self.steps) - 1, MOST_POINTS)
         return self._replace(steps=self.steps[kept], values=self.values[kept])
 

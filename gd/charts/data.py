@@ -121,7 +121,7 @@ def departure(heights: Array, across: Axis, up: Axis) -> list[Layer]:
 
 
 def class_legend(fit: Fit) -> dict[str, str]:
-    looks = map(Marked, PALETTE, SHAPES)
+    looks = map(Marked, PALETTE, SHAPES, strict=False)
     return dict(zip(map(str, fit.classes or ()), looks, strict=False))
 
 
@@ -236,8 +236,8 @@ def confusion_plot(film: Film) -> Plot:
     answers = film.each(
         "chosen", lambda theta: fit.problem.answers(objective.outputs(theta, judged.x))
     )
-    counts = np.array([np.bincount(actual * count + row, minlength=count**2) for row in answers])
-    counts = counts.reshape(-1, count, count)
+    tallies = [np.bincount(actual * count + row, minlength=count**2) for row in answers]
+    counts: Array = np.reshape(tallies, (-1, count, count))
     shares = (counts / counts.sum(-1, keepdims=True).clip(1))[:, :shown, :shown]
     y, x = np.nonzero(shares.any(0))  # a cell that stays empty need not be drawn
     cells = {"x": x - 0.5, "x2": x + 0.5, "y": y - 0.5, "y2": y + 0.5}

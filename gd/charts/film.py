@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Hashable
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,15 +13,17 @@ from gd.experiments import Fit
 from gd.experiments.base import FRAMES
 from gd.training.plan import frame_steps
 
-Result_co = TypeVar("Result_co", covariant=True)
 
-
-class Footage(Generic[Result_co]):
+class Footage[R]:
     """A result to draw. A server's job is one whose runs may still be growing."""
 
-    def __init__(self, result: Result_co) -> None:
-        self.result = result
+    def __init__(self, result: R) -> None:
+        self._result = result
         self.lock = threading.RLock()  # held while the runs are read or advanced
+
+    @property
+    def result(self) -> R:
+        return self._result
 
     def each_frame(
         self, name: Hashable, steps: Array, thetas: Array, measure: Callable[[Array], Array]

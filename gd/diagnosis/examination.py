@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import TypeVar
 
 import numpy as np
 
@@ -16,8 +15,6 @@ from gd.models.linear import LinearModel
 from gd.models.supervised import Supervised
 from gd.objectives.functions import Function
 from gd.training.run import Run
-
-Facts = TypeVar("Facts", bound=Case)
 
 # Causes come before their symptoms, and what can be proved before what is only seen.
 ON_A_LANDSCAPE = (
@@ -102,7 +99,9 @@ def open_case(run: Run) -> NetworkFacts | Landscape:
     return NetworkFacts(run) if is_network else Landscape(run)
 
 
-def _first_to_fit(rules: Sequence[Callable[[Facts], Verdict | None]], case: Facts) -> Verdict:
+def _first_to_fit[Facts: Case](
+    rules: Sequence[Callable[[Facts], Verdict | None]], case: Facts
+) -> Verdict:
     return next(filter(None, (rule(case) for rule in rules)), None) or pace.unclear(case)
 
 

@@ -33,7 +33,7 @@ class Outcome:
     ideas: tuple[Fix, ...]  # what to try next from here, if the verdict's own are not enough
 
     @classmethod
-    def of(cls, case: Case, verdict: Verdict) -> "Outcome":
+    def of(cls, case: Case, verdict: Verdict) -> Outcome:
         blown = verdict.kind in (VerdictKind.DIVERGED, VerdictKind.UNDEFINED)
         losses = abs(case.plan.loss_scale) * np.array([case.last_loss, case.held_out])
         loss, held_out = np.where(blown | np.isnan(losses), np.inf, losses).tolist()

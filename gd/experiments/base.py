@@ -1,12 +1,12 @@
 """An experiment: all that decides a run. It is the cache key, the link and the saved file."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 from gd.experiments.limits import (
     MAX_STEPS,
 )
-from gd.experiments.settings import FORMULA_TEXT, Automatic, Result_co, Settings, setting
+from gd.experiments.settings import FORMULA_TEXT, Automatic, Result, Settings, setting
 from gd.kinds import POSITIVE, Choice, Number, Record, SettingError, Several, Text
 from gd.optimizers import OPTIMIZERS, Optimizer, Rule
 from gd.optimizers.catalogue import FIRST_RULE
@@ -21,7 +21,7 @@ SEED = Number(0, 10**12, whole=True)
 
 
 @dataclass(frozen=True, kw_only=True)
-class Experiment(Settings[Result_co]):
+class Experiment[R: Result[Any]](Settings[R]):
     optimizer: str | Automatic = setting(
         None, OPTIMIZER, "Optimizer", "The rule that turns gradients into steps."
     )
@@ -118,7 +118,7 @@ def _lines(key: str) -> list[str]:
 
 
 @dataclass(frozen=True, kw_only=True)
-class StopRules(Settings[Result_co]):
+class StopRules[R: Result[Any]](Settings[R]):
     gtol: float = setting(
         0.0, POSITIVE, "Stop at gradient", "Stop when no gradient entry is larger. 0 is off."
     )

@@ -19,7 +19,7 @@ from gd.experiments.limits import (
 from gd.experiments.own_points import POINTS, Points, with_points
 from gd.experiments.problem import Problem
 from gd.experiments.quality import repeated_rows
-from gd.experiments.settings import Automatic, Result_co, Table, setting
+from gd.experiments.settings import Automatic, Result, Table, setting
 from gd.experiments.source import Source
 from gd.kinds import Choice, DoesNotApply, Flag, Number, SettingError, Several, Text
 from gd.models.network import Network
@@ -46,7 +46,7 @@ class ReadingText(Text):
 
 
 @dataclass(frozen=True, kw_only=True)
-class DataExperiment(Experiment[Result_co]):
+class DataExperiment[R: Result[Any]](Experiment[R]):
     dataset: str | Automatic = setting(None, DATASET, "Dataset", "The examples to learn from.")
     size: int = setting(
         400, Number(10, 5000, whole=True), "Points", "How many points to make.", needs=GENERATED

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 import pandas as pd
@@ -24,13 +24,10 @@ from gd.training.run import Run
 if TYPE_CHECKING:
     from gd.diagnosis import Verdict
 
-Trained_co = TypeVar("Trained_co", bound=DataExperiment[Any], covariant=True)
-Found = TypeVar("Found")
 
-
-@dataclass(eq=False, repr=False)
-class Fit(Generic[Trained_co]):
-    experiment: Trained_co  # with every automatic choice made
+@dataclass(frozen=True, eq=False, repr=False)
+class Fit[Trained: DataExperiment[Any]]:
+    experiment: Trained  # with every automatic choice made
     problem: Problem
     objective: Supervised
     run: Run
@@ -112,7 +109,7 @@ class Fit(Generic[Trained_co]):
             said.append(self._once("ties", lambda problem, *_: remarks.not_unique(problem)))
         return list(filter(None, said))
 
-    def _once(self, key: str, find: Callable[[Problem, Supervised, Run], Found]) -> Found:
+    def _once[Found](self, key: str, find: Callable[[Problem, Supervised, Run], Found]) -> Found:
         """What is found of the model holds until it trains on."""
         steps = self.run.steps
         if self._found.get(key, (None,))[0] != steps:
@@ -120,7 +117,7 @@ class Fit(Generic[Trained_co]):
         return self._found[key][1]
 
     @property
-    def verdict(self) -> "Verdict":
+    def verdict(self) -> Verdict:
         return self.run.verdict
 
     def in_own_units(self, theta: Array) -> Array:

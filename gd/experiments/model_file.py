@@ -63,7 +63,7 @@ def load_model(source: str | PathLike[str] | bytes | IO[bytes] | IO[str]) -> Pre
     content = content_of(source)
     try:
         saved = json.loads(content)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         raise ValueError("This is not a saved model: it is not JSON, or is cut short.") from None
     found = saved.get("format") if isinstance(saved, dict) else None
     if found != FORMAT:

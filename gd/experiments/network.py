@@ -102,7 +102,7 @@ class NetworkExperiment(DataExperiment["Fit[NetworkExperiment]"]):
 
     def prepare(
         self, table: Table = None, optimizer: Optimizer | None = None, for_playback: bool = True
-    ) -> "Fit[NetworkExperiment]":
+    ) -> Fit[NetworkExperiment]:
         chosen, source, encoded = self.with_data(table)
         builtin = DATASETS.get(chosen.dataset)
         chosen = chosen.filled(**builtin.network if builtin else {}).filled(

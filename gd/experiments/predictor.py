@@ -84,7 +84,7 @@ class Predictor:
             return self.target_scaling.undo(outputs[0])
         chosen = likeliest(outputs, self.threshold if threshold is None else threshold)
         labels, missing = pd.Series(self.classes).to_numpy()[chosen], np.isnan(outputs[0])
-        return np.where(missing, None, labels) if missing.any() else labels  # type: ignore[call-overload]
+        return np.where(missing, np.array(None), labels) if missing.any() else labels
 
     def _chances(self, outputs: Array) -> pd.DataFrame:
         p = probabilities(outputs)

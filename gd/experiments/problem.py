@@ -84,7 +84,7 @@ class Problem:
                 scalers.append(Scaler.learn(column[trained, None], self._scaling))
                 for x, rows in zip(inputs, (trained, sets[1]), strict=True):
                     x[:, place] = scalers[-1].apply(column[rows])
-            training, validation = map(Batch, inputs, map(self._targets, sets))
+            training, validation = map(Batch, inputs, map(self._targets, sets), strict=True)
         after = Scaler(*np.concatenate(scalers, axis=1))
         return Features(self.terms, before, after), training, validation
 

@@ -106,7 +106,7 @@ class SurfaceExperiment(StopRules["Race"], Experiment["Race"]):
         except ValueError as error:
             raise SettingError("formula", str(error)) from None
 
-    def prepare(self, table: Table = None) -> "Race":
+    def prepare(self, table: Table = None) -> Race:
         chosen, terrain = self._placed()
         rates = dict(self.rival_rates) | {chosen.optimizer: self.lr}
         runs = {}

@@ -86,7 +86,7 @@ def for_a_network(plan: Plan, model: Supervised) -> float:
         safe = np.flatnonzero(~np.logical_or.accumulate(blown)[1:])
         if len(safe):
             best = safe[late[safe].argmin()]
-            nearest = min(centre, safe[-1])
+            nearest = min(centre, int(safe[-1]))
             beaten = late[best] < 0.8 * late[nearest] - 0.02 * late[safe].max()
             return float(rates[best if beaten else nearest])
         usual *= FACTORS[0] / FACTORS[-1]

@@ -61,7 +61,7 @@ class RegressionExperiment(
 
     def prepare(
         self, table: Table = None, optimizer: Optimizer | None = None, for_playback: bool = True
-    ) -> "Fit[RegressionExperiment]":
+    ) -> Fit[RegressionExperiment]:
         chosen, source, encoded = self.with_data(table)
         chosen = chosen.filled(validation=0.0, batch_size=int(self.patience))
         # The usual line's start stays automatic, as it would not suit another degree or feature.

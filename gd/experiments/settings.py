@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, fields, replace
 from difflib import get_close_matches
 from functools import cache
-from typing import Any, ClassVar, Generic, NamedTuple, Protocol, Self, TypeAlias, TypeVar
+from typing import Any, ClassVar, NamedTuple, Protocol, Self
 
 import pandas as pd
 
@@ -15,27 +15,22 @@ from gd.training.run import Run
 
 # `int | Automatic` is None until the experiment is prepared, and an int from then on.
 # mypy checks the int, and does not ask at every use whether it is still None.
-Automatic: TypeAlias = Any
-Table: TypeAlias = pd.DataFrame | Source | None
+type Automatic = Any
+type Table = pd.DataFrame | Source | None
 
 FORMULA_TEXT = Text(math.inf)  # the parser has the limit, and says where it was passed
 
-Settings_co = TypeVar("Settings_co", covariant=True)
 
-
-class Result(Protocol[Settings_co]):
+class Result[Chosen](Protocol):
     """What preparing an experiment gives."""
 
     @property
-    def experiment(self) -> Settings_co:
+    def experiment(self) -> Chosen:
         """The settings, with every automatic choice made."""
 
     @property
     def runs(self) -> Mapping[str, Run]:
         """By optimizer; the experiment's own comes first."""
-
-
-Result_co = TypeVar("Result_co", bound=Result[Any], covariant=True)
 
 
 class Setting(NamedTuple):
@@ -56,9 +51,9 @@ def setting(*declaration: Any, **dependencies: Any) -> Any:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Settings(Generic[Result_co]):
+class Settings[R: Result[Any]]:
     page: ClassVar[str]  # the last part of its page's address
-    by_page: ClassVar[dict[str, type["Settings[Any]"]]] = {}
+    by_page: ClassVar[dict[str, type[Settings[Any]]]] = {}
     opening: ClassVar[Mapping[str, Any]] = {}  # what its page opens on, unless a link says more
     usual: ClassVar[Mapping[str, Any]] = {}  # what automatic means, where others depend on it
 
@@ -94,11 +89,11 @@ class Settings(Generic[Result_co]):
         """With these values wherever the choice was left open."""
         return replace(self, **{k: v for k, v in values.items() if getattr(self, k) is None})
 
-    def prepare(self, table: Table = None) -> Result_co:
+    def prepare(self, table: Table = None) -> R:
         """What the page shows, with its runs ready to train."""
         raise NotImplementedError
 
-    def run(self, table: Table = None) -> Result_co:
+    def run(self, table: Table = None) -> R:
         """Prepare the experiment, and train to the end."""
         result = self.prepare(table)
         for run in result.runs.values():

@@ -53,7 +53,7 @@ def unpacked(query: Mapping[str, Any]) -> dict[str, Any]:
         squeezed = base64.urlsafe_b64decode(f"{query['z']}==")
         inner = json.loads(zlib.decompressobj().decompress(squeezed, MAX_FILE_BYTES))
         return {**inner, **{key: value for key, value in query.items() if key != "z"}}
-    except (ValueError, TypeError, RecursionError, zlib.error):
+    except ValueError, TypeError, RecursionError, zlib.error:
         return dict(query)  # `from_query` says so
 
 

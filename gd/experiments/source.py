@@ -2,14 +2,12 @@
 
 from collections.abc import Callable, Hashable
 from functools import cached_property, partial
-from typing import Any, TypeVar
+from typing import Any
 from weakref import WeakValueDictionary
 
 import pandas as pd
 
 from gd.tables import Encoded, encode, guess_columns
-
-Made = TypeVar("Made")
 
 
 class Source:
@@ -30,7 +28,7 @@ class Source:
     def encoded(self, target: str, features: tuple[str, ...] | None, task: str | None) -> Encoded:
         return self.reuse(self._encode, target, features, task)
 
-    def reuse(self, make: Callable[..., Made], *arguments: Hashable) -> Made:
+    def reuse[Made](self, make: Callable[..., Made], *arguments: Hashable) -> Made:
         """`make(*arguments)`, or the very same object if some run still holds it."""
         key = make, arguments
         if (made := self._in_use.get(key)) is None:

@@ -74,7 +74,7 @@ class TrainedNetwork:
             return cls._rebuilt(data)
         except KeyError as error:
             raise ValueError(f"The saved network lacks, or cannot use, {error}.") from None
-        except (TypeError, AttributeError, OverflowError):
+        except TypeError, AttributeError, OverflowError:
             raise ValueError("The saved network is not laid out as one.") from None
 
     @classmethod

@@ -44,7 +44,7 @@ def check_gradient(f: Callable[[Any], Any], grad: Callable[[Any], Any], at: Arra
     def value(point: Array) -> float:
         try:
             return ask(f, point).item()
-        except (ArithmeticError, ValueError, TypeError):  # a nudge has left f's domain
+        except ArithmeticError, ValueError, TypeError:  # a nudge has left f's domain
             return np.nan
 
     here, claimed = ask(f, point), ask(grad, point)

@@ -23,7 +23,7 @@ class Comparison:
         """For each entry, whether the function's values allow this slope."""
         return (np.abs(slopes - self.measured) <= self.doubt) | np.isinf(self.doubt)
 
-    def allowing(self, more: Array) -> "Comparison":
+    def allowing(self, more: Array) -> Comparison:
         return replace(self, doubt=self.doubt + more)
 
     @property

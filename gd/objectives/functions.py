@@ -105,7 +105,7 @@ class Function(Objective):
         try:
             answer = self.call(function, point.copy(), batch)
             answer = float(answer) if isinstance(answer, int) else answer  # it may exceed 64 bits
-        except (ArithmeticError, ValueError):
+        except ArithmeticError, ValueError:
             return np.full(size, np.nan)
         answer = np.asarray(answer).ravel()
         if answer.size != size or answer.dtype.kind not in "iufc":

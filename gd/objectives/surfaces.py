@@ -22,7 +22,7 @@ class Window(NamedTuple):
     top: float
 
     @classmethod
-    def square(cls, half: float, x: float = 0, y: float = 0) -> "Window":
+    def square(cls, half: float, x: float = 0, y: float = 0) -> Window:
         return cls(x - half, x + half, y - half, y + half)
 
     def grid(self, side: int) -> Array:

@@ -74,7 +74,7 @@ class StepFunction(Optimizer):
 def _new_theta(returned: Any, theta: Array) -> Array:
     try:
         new = np.asarray(returned, float)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         new = np.empty(0)
     if returned is None or np.atleast_1d(new).shape != theta.shape:
         raise ValueError(

@@ -58,7 +58,7 @@ class Column:
         numbers = np.ascontiguousarray(self.values.to_numpy())
         return (float(numbers.min()), float(numbers.max())) if len(numbers) else (np.nan, np.nan)
 
-    def within(self, rows: np.ndarray) -> "Column":
+    def within(self, rows: np.ndarray) -> Column:
         return (
             self if len(rows) == len(self.values) else replace(self, values=self.values.iloc[rows])
         )

@@ -127,7 +127,7 @@ class Encoded:
             if not part.levels:
                 yield numbers
 
-    def with_rows(self, x: np.ndarray, y: np.ndarray) -> "Encoded":
+    def with_rows(self, x: np.ndarray, y: np.ndarray) -> Encoded:
         """The table's rows, followed by these."""
         rows = np.append(self.rows, np.full(len(y), NOT_IN_TABLE))
         return replace(self, y=np.append(self.y, y.astype(self.y.dtype)), rows=rows, added=x)

@@ -32,7 +32,7 @@ class Feature:
     units: tuple[str, ...] = ()  # what stood beside its numbers
 
     @classmethod
-    def learn(cls, name: str, column: Column, rows: np.ndarray) -> "Feature":
+    def learn(cls, name: str, column: Column, rows: np.ndarray) -> Feature:
         if is_number(column.values):
             return cls(name, column.style, extent=column.within(rows).extent, units=column.units)
         values = column.values.iloc[rows]

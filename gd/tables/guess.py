@@ -92,7 +92,7 @@ class _Candidate:
         is_measure = last in _TIME_WORDS or not is_long
         return "row numbers" if counts_up and not is_measure else ""
 
-    def determines(self, other: "_Candidate") -> bool:
+    def determines(self, other: _Candidate) -> bool:
         """Whether each of this column's values always comes with the same value of the other."""
         if self.codes is None or other.codes is None or self.levels < other.levels:
             return False
@@ -105,7 +105,7 @@ class _Candidate:
                 return False
         return len(mine) >= 3 * self.levels
 
-    def duplicates(self, other: "_Candidate") -> bool:
+    def duplicates(self, other: _Candidate) -> bool:
         """Whether this is the other column again, under other labels or in other units."""
         if self.levels == 2 or not (is_number(self.values) and is_number(other.values)):
             return self.determines(other) and other.determines(self)
@@ -118,7 +118,7 @@ class _Candidate:
             return len(rows) > 4 and np.array_equal(mine, theirs)
         return np.allclose(mine / abs(mine).max(), theirs / abs(theirs).max(), rtol=1e-9, atol=0)
 
-    def _differs_at_once(self, other: "_Candidate") -> bool:
+    def _differs_at_once(self, other: _Candidate) -> bool:
         """Most pairs of columns are out of proportion in their first two rows."""
         if len(self.array) < 2:
             return False

@@ -14,7 +14,7 @@ _SEARCHED_ROWS = 40
 def find_rules(rows: Rows) -> np.ndarray:
     """Code fences, and the lines of dashes that underline a header."""
     first = rows.column(0)
-    suspects = np.flatnonzero(matches(first, r"^(```|[-=+:_ ]*$)"))[:_SEARCHED_ROWS]
+    suspects = np.flatnonzero(matches(first, r"^(```|[-=+:_ ]*$)"))[:_SEARCHED_ROWS].tolist()
     rules = [i for i in suspects if re.fullmatch(r"```\w*|[-=+:_ ]*[-=]{3}[-=+:_ ]*", rows.text(i))]
     return np.isin(np.arange(len(rows)), rules)
 
@@ -59,7 +59,7 @@ def find_subtotals(body: Rows) -> np.ndarray:
 def find_end(body: Rows, profile: Profile) -> int:
     """Where the table stops, and footnotes or a second table follow."""
     end = len(body)
-    for index in np.flatnonzero(body.after_gap)[:_SEARCHED_ROWS]:
+    for index in np.flatnonzero(body.after_gap)[:_SEARCHED_ROWS].tolist():
         row = body.row(index)
         fitting, odd = profile.compare(row)
         if index > 1 and not fitting and 1 < odd <= len(set(row)):  # names differ; "err" repeats

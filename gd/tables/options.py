@@ -61,7 +61,7 @@ class ReadingOptions:
                 options[key] = unspell(word, most=2 * MAX_ROWS)
             elif key == "encoding" and word not in ENCODINGS:
                 raise ValueError(f"The encoding {quoted(word)} is not one that GD Lab offers.")
-            elif key in cls.__annotations__:
+            elif key in cls.__dataclass_fields__:
                 options[key] = word
         return cls(**options)
 
@@ -85,7 +85,7 @@ class ReadingOptions:
         if self.encoding is not None:
             try:
                 b"\0\0\0\0".decode(codecs.lookup(self.encoding).name)
-            except (LookupError, TypeError, ValueError):
+            except LookupError, TypeError, ValueError:
                 message = f"encoding must be one such as 'utf-8', not {self.encoding!r}."
                 raise ValueError(message) from None
         for key in _FLAGS:

@@ -2,15 +2,12 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Generic, TypeVar
 
 import numpy as np
 
-Convention = TypeVar("Convention", str, bool)
-
 
 @dataclass(frozen=True)
-class RivalReadings(Generic[Convention]):
+class RivalReadings[Convention: (str, bool)]:
     """The column's values by each convention, with NaN where a cell does not follow it.
 
     '1.5' makes sense only with a decimal point, so it shows how '6,110' beside it is meant.

@@ -34,7 +34,7 @@ class Rows:
     after_gap: np.ndarray  # whether an empty line comes before it
 
     @classmethod
-    def from_batches(cls, batches: Iterable[RowBatch], limits: Limits) -> "Rows":
+    def from_batches(cls, batches: Iterable[RowBatch], limits: Limits) -> Rows:
         """Batch by batch, so that a long file is refused early, and not held many times over."""
         cells, measures, count = [], [], 0
         for lists, lines in batches:
@@ -64,7 +64,7 @@ class Rows:
         positions = pa.array(self.starts + index, mask=self.widths <= index)
         return self.cells.take(positions).fill_null("")
 
-    def crop(self, columns: range) -> "Rows":
+    def crop(self, columns: range) -> Rows:
         """Only these columns, in the rows that hold anything there."""
         rows = self.select(self.extents > columns.start)
         widths = np.minimum(rows.widths, columns.stop) - columns.start
@@ -75,7 +75,7 @@ class Rows:
         lists = pa.ListArray.from_arrays(offsets, self.cells.take(places))
         return Rows.from_batches([(lists, rows.lines)], OWN_MACHINE_LIMITS)
 
-    def select(self, which: np.ndarray | slice) -> "Rows":
+    def select(self, which: np.ndarray | slice) -> Rows:
         parts = self.starts, self.widths, self.extents, self.lines, self.after_gap
         return Rows(self.cells, *(part[which] for part in parts))
 

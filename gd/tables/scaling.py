@@ -17,7 +17,7 @@ class Scaler(NamedTuple):
     spread: Array
 
     @classmethod
-    def learn(cls, x: Array, on: bool = True) -> "Scaler":
+    def learn(cls, x: Array, on: bool = True) -> Scaler:
         """Standardises each column to mean 0 and spread 1; if not `on`, changes nothing."""
         if not on:
             return cls(np.zeros(x.shape[1]), np.ones(x.shape[1]))

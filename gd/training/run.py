@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 class Run:
     """In a sweep of K runs, `theta` is (K, P), and `steps` and `status` have K entries."""
 
-    origin: "Origin | None" = None  # set by an experiment, so that a verdict can try its fixes
+    origin: Origin | None = None  # set by an experiment, so that a verdict can try its fixes
 
     def __init__(self, plan: Plan, snapshot: Snapshot | None = None) -> None:
         self.plan = plan
@@ -156,7 +156,7 @@ class Run:
             history.insert(1, "epoch", history["step"] / self.plan.steps_per_epoch)
         return history
 
-    def chart(self) -> "altair.Chart":
+    def chart(self) -> altair.Chart:
         """The loss curve, for a notebook."""
         from gd.charts.notebook import loss_chart  # so that `import gd` does not load Altair
 
@@ -171,7 +171,7 @@ class Run:
     _repr_html_ = summary
 
     @property
-    def verdict(self) -> "Verdict":
+    def verdict(self) -> Verdict:
         """What happened and why, in one sentence, with the evidence and a fix."""
         from gd.diagnosis import explain  # it reads runs, so it cannot be imported first
 

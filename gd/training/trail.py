@@ -1,11 +1,7 @@
 """A record that stays within a fixed size, however long the run."""
 
-from typing import Generic, TypeVar
 
-Item = TypeVar("Item")
-
-
-class Trail(Generic[Item]):
+class Trail[Item]:
     """Keeps every item until it is full, then every second one, then every fourth, and so on."""
 
     def __init__(self, capacity: int) -> None:

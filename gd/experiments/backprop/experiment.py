@@ -219,15 +219,15 @@ class BackpropExperiment(Settings["Backprop | WorkedExpression"]):
             raise SettingError("sizes", "Layer sizes: give the inputs and the outputs, as in 2, 1.")
         return MODELS.get(self.model) or own_model(self.sizes)
 
-    def prepare(self, table: Table = None) -> "Backprop | WorkedExpression":
+    def prepare(self, table: Table = None) -> Backprop | WorkedExpression:
         return self._worked_expression() if self.part == "graph" else self._worked_network()
 
-    def _worked_expression(self) -> "WorkedExpression":
+    def _worked_expression(self) -> WorkedExpression:
         start = first_graph(self.expression, dict(self.at))
         steps = 0 if self.practises else self.descents
         return WorkedExpression(self, descent(self.expression, start, self.rate, self.held, steps))
 
-    def _worked_network(self) -> "Backprop":
+    def _worked_network(self) -> Backprop:
         sizes, x, weights, output = self.shape[1:]
         counts = {"x": len(x), "weights": len(weights), "biases": sum(sizes[1:])}
         chosen = self.filled(x=x, weights=weights, biases=[0] * counts["biases"], output=output)

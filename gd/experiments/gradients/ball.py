@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 @dataclass(eq=False)
 class Ball:
-    experiment: "GradientsExperiment"
+    experiment: GradientsExperiment
     curve: Formula
     run: Run
 

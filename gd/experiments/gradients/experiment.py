@@ -108,7 +108,7 @@ class GradientsExperiment(Settings["Ball | Graph | Plane | Descent"]):
         needs=FITTING,
     )
 
-    def prepare(self, table: Table = None) -> "Ball | Graph | Plane | Descent":
+    def prepare(self, table: Table = None) -> Ball | Graph | Plane | Descent:
         if self.part in ("ball", "line"):
             return self._ball() if self.part == "ball" else self._descent()
         return self._plane() if self.part == "plane" else self._graph()
@@ -127,14 +127,14 @@ class GradientsExperiment(Settings["Ball | Graph | Plane | Descent"]):
         plan = Plan(curve, start, optimizer, self.ball_steps, stop=Stop(at_minimum=True))
         return Ball(chosen, curve, Run(plan))
 
-    def _graph(self) -> "Graph":
+    def _graph(self) -> Graph:
         function = _read(self.function, "function")
         point = _defined_at(function, [self.x], "x")
         if self.part == "slope" and Slope(function, point).has_corner(self.x):
             raise SettingError("x", f"At {self.x:g} the curve has a corner, so it has no slope.")
         return Graph(self, Slope(function, point))
 
-    def _plane(self) -> "Plane":
+    def _plane(self) -> Plane:
         try:
             surface = surfaces.typed(self.formula, self.half_width)
         except ValueError as error:
@@ -147,7 +147,7 @@ class GradientsExperiment(Settings["Ball | Graph | Plane | Descent"]):
         partials = [Slope(surface.objective, point, coordinate) for coordinate in range(2)]
         return Plane(self.changed(start=start), surface, partials)
 
-    def _descent(self) -> "Descent":
+    def _descent(self) -> Descent:
         surface, start = line_loss(), np.array([self.intercept, self.slope])
         run = Run(Plan(surface.objective, start, SGD(self.rate), self.steps, stop=LINE_STOP))
         return Descent(self, LineByHand(*datasets.load("line20").to_numpy(float).T), surface, run)

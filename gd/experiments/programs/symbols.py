@@ -54,10 +54,10 @@ class Symbol:
     __truediv__, __rtruediv__ = _operator("/"), _operator("/", reflected=True)
     __lt__, __le__, __eq__, __ge__, __gt__ = map(_comparison, ["<", "<=", "==", ">=", ">"])
 
-    def __neg__(self) -> "Symbol":
+    def __neg__(self) -> Symbol:
         return applied("negate", self)
 
-    def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any) -> "Symbol":
+    def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any) -> Symbol:
         words = {"divide": "/", "multiply": "*", "power": "^"}
         return applied(words.get(ufunc.__name__, ufunc.__name__), *inputs)
 

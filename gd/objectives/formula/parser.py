@@ -3,13 +3,12 @@
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from gd.objectives.formula.operations import FUNCTIONS, OPERATIONS
 from gd.objectives.formula.tokens import FormulaError, Token, tokens
 
 LONGEST, DEEPEST = 1000, 40
-Part = TypeVar("Part")
 
 
 class Assignment(NamedTuple):
@@ -19,7 +18,7 @@ class Assignment(NamedTuple):
     work: tuple[Token, ...]
     at: int
 
-    def fold(self, leaf: Callable[[Token], Part], apply: Callable[..., Part]) -> Part:
+    def fold[Part](self, leaf: Callable[[Token], Part], apply: Callable[..., Part]) -> Part:
         """Work through the line: `leaf(token)` for a number or name, else `apply(token, a, b)`."""
         stack: list[Part] = []
         for token in self.work:

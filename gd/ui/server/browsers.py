@@ -13,7 +13,7 @@ class Browser:
     session_id: str
 
     @classmethod
-    def current(cls) -> "Browser":
+    def current(cls) -> Browser:
         """The one whose page is being drawn."""
         context = get_script_run_ctx(suppress_warning=True)
         return cls(context.session_id if context else "")

@@ -5,7 +5,7 @@ import threading
 import time
 from collections.abc import Callable, Hashable, Iterable
 from itertools import pairwise
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, Final, NamedTuple
 from weakref import WeakValueDictionary
 
 import numpy as np
@@ -13,7 +13,7 @@ from cachetools import LRUCache
 
 from gd.arrays import Array
 from gd.charts.film import Footage
-from gd.experiments.settings import Result_co, Settings
+from gd.experiments.settings import Result, Settings
 from gd.experiments.source import Source
 from gd.models.supervised import Supervised
 from gd.training.recording import PATH_BYTES, SNAPSHOT_BYTES
@@ -25,8 +25,6 @@ CACHE_BYTES = 30_000_000
 SMALLER_RUN = "Use a smaller network, a smaller batch size or fewer epochs."
 TRIAL_COPIES = 180  # of a network's weights, while a few rates or fixes are tried at once
 SLICE = 0.02  # seconds of training between chances for others to go first
-
-Kept = TypeVar("Kept")
 
 
 def progress_of(runs: Iterable[Run]) -> float:
@@ -40,14 +38,15 @@ class Work(NamedTuple):
     kept: dict[Hashable, Any]
 
 
-class Job(Footage[Result_co]):
+class Job[R: Result[Any]](Footage[R]):
     """Whoever is looking at a job advances it, so a class that opens one link computes it once."""
 
-    def __init__(self, asked: Settings[Result_co], source: Source | None = None) -> None:
+    def __init__(self, asked: Settings[R], source: Source | None = None) -> None:
         hidden = getattr(asked, "hidden", None) or ()
         BUDGET.claim(TRIAL_COPIES * 4 * sum(a * b for a, b in pairwise(hidden)), SMALLER_RUN)
         super().__init__(asked.prepare(source))
-        self.asked, self.source = asked, source
+        self.asked: Final = asked
+        self.source = source
         self.name = hashlib.sha256(repr(self.result.experiment).encode()).hexdigest()[:16]
         self.spent = 0.0
         self.building = threading.RLock()  # held for long, so take it with TURNS.holding
@@ -92,10 +91,10 @@ class Job(Footage[Result_co]):
     def adopt(self, work: Work) -> None:
         """Take over what another process has computed of the same experiment."""
         with self.lock:
-            self.result, self.spent = work.result, work.spent
+            self._result, self.spent = work.result, work.spent
             self._kept.update(work.kept)
 
-    def keep(self, name: Hashable, build: Callable[[], Kept]) -> Kept:
+    def keep[Kept](self, name: Hashable, build: Callable[[], Kept]) -> Kept:
         """What `build` gives, built once for as long as the runs stand where they do."""
         with self.lock:
             if name in self._kept:
@@ -183,7 +182,7 @@ _in_use: WeakValueDictionary[Settings[Any], Job[Any]] = WeakValueDictionary()
 _preparing: WeakValueDictionary[Settings[Any], Any] = WeakValueDictionary()
 
 
-def job_for(asked: Settings[Result_co], source: Source | None = None) -> Job[Result_co]:
+def job_for[R: Result[Any]](asked: Settings[R], source: Source | None = None) -> Job[R]:
     """A job on built-in data is prepared once, for all visitors. One on an upload is hers alone."""
     if source is not None:
         return Job(asked, source)

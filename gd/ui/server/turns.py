@@ -73,7 +73,7 @@ class Turns:
                 self._take(self._mine.ticket)
 
     @contextmanager
-    def holding(self, lock: "threading.RLock") -> Iterator[None]:
+    def holding(self, lock: threading.RLock) -> Iterator[None]:
         """Hold a lock. While another visitor has it, stand aside so that they can finish."""
         if not lock.acquire(blocking=False):
             with self.aside():

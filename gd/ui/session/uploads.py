@@ -30,7 +30,7 @@ class OwnFile:
     start: tuple[str, ...] = ()  # its first lines, if it has no table
 
     @classmethod
-    def read(cls, name: str, data: bytes, options: dict[str, Any]) -> "OwnFile":
+    def read(cls, name: str, data: bytes, options: dict[str, Any]) -> OwnFile:
         basics, chosen = (name[-200:], data, digest_of(data), options), ReadingOptions(**options)
         try:
             reading = read_file(data, chosen)

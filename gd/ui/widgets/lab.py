@@ -1,8 +1,8 @@
 """What a page's controls and views are given: its settings, and the run that they lead to."""
 
-from typing import Any, Generic, TypeVar
+from typing import Any, Final
 
-from gd.experiments.settings import Result, Result_co, Settings
+from gd.experiments.settings import Result, Settings
 from gd.ui.server.jobs import Job
 from gd.ui.session.events import Amend, Set, View
 from gd.ui.session.links import Query
@@ -11,8 +11,6 @@ from gd.ui.session.visitor import Attempt, Visitor
 from gd.ui.widgets import address
 
 VIEW_KEYS = ("view", "room")  # the ways of showing a run that go into its link
-
-Chosen = TypeVar("Chosen")
 
 
 class Panel:
@@ -73,20 +71,20 @@ class Panel:
         return self.visitor.link(self.kind.page, shown, with_kept)
 
 
-class Lab(Panel, Generic[Result_co]):
+class Lab[R: Result[Any]](Panel):
     """A page with a run. If the settings are refused, it is the last run that could be made."""
 
-    def __init__(self, kind: type[Settings[Result_co]], visitor: Visitor, outcome: Attempt) -> None:
+    def __init__(self, kind: type[Settings[R]], visitor: Visitor, outcome: Attempt) -> None:
         super().__init__(kind, visitor, outcome)
         assert outcome.job
-        self.job: Job[Result_co] = outcome.job
+        self.job: Final[Job[R]] = outcome.job
 
     @property
-    def result(self) -> Result_co:
+    def result(self) -> R:
         return self.job.result
 
     @property
-    def experiment(self: "Lab[Result[Chosen]]") -> Chosen:
+    def experiment[Chosen](self: Lab[Result[Chosen]]) -> Chosen:
         """The settings that are run, with every automatic choice made."""
         return self.result.experiment
 

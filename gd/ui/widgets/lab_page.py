@@ -6,7 +6,7 @@ from typing import Any
 
 import streamlit as st
 
-from gd.experiments.settings import Result_co, Settings
+from gd.experiments.settings import Result, Settings
 from gd.ui.server.workers import WORKERS
 from gd.ui.widgets import address, data_controls, shell
 from gd.ui.widgets.header import header
@@ -16,7 +16,7 @@ from gd.ui.widgets.visitor import visitor
 
 
 @contextmanager
-def lab_page(kind: type[Settings[Result_co]]) -> Iterator[Lab[Result_co]]:
+def lab_page[R: Result[Any]](kind: type[Settings[R]]) -> Iterator[Lab[R]]:
     with turn(kind.page):
         with shell.drawing(kind.page, VIEW_KEYS):
             outcome = visitor().outcome(kind.page)

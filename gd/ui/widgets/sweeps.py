@@ -1,16 +1,14 @@
 """Sweeps on a page. One holds many copies of the model, so only what is read from it is kept."""
 
 from collections.abc import Callable, Hashable
-from typing import Any, TypeVar
+from typing import Any
 
 from gd.training.sweep import Sweep
 from gd.ui.server.jobs import Job
 from gd.ui.widgets.stage import work
 
-Reading = TypeVar("Reading")
 
-
-def swept(
+def swept[Reading](
     job: Job[Any],
     name: Hashable,
     label: str,

@@ -103,7 +103,7 @@ def _activation(stage: ModuleCall, module: Activation, hide_slope: bool) -> list
         else rules.slope_latex(rule.slopes[0], [number(x)], number(y))
         for x, y in zip(below.value.flat, result.value.flat, strict=True)
     ]
-    scaled = list(map(chained, slopes, map(number, result.gradient.flat)))
+    scaled = list(map(chained, slopes, map(number, result.gradient.flat), strict=True))
     slope = rules.slope_latex(rule.slopes[0], [symbol(h)], symbol(z))
     in_symbols = maths(symbol(f"∂{h}"), chained(slope, symbol(f"∂{z}")))
     return [
