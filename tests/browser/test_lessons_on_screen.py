@@ -85,6 +85,7 @@ def test_the_answer_waits_for_playback_and_is_kept(server, open_page, settle):
 
     page.get_by_role("button", name="All lessons").first.click()
     expect(page.get_by_text("1 of 20 done")).to_be_visible()
+    expect(page).to_have_url(f"{server}/Lessons")
     page.reload()
     expect(page.locator(".st-key-open_paths_add")).to_contain_text("done")
     page.get_by_role("button", name="Start afresh").first.click()

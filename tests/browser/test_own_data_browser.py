@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 
 WORKBOOK = Path(__file__).parents[1] / "tables" / "files" / "marks.xlsx"
 NEW_ROWS = "Pupil;Hours;Room;Wing\n007;4,5;101;West\n=1+1;40;102;East\n"
+NEXT_FRAME = "new Promise(requestAnimationFrame)"
 
 
 def give(page, label, file):
@@ -35,9 +36,10 @@ def test_from_a_messy_workbook_to_predictions_and_a_reloaded_model(
     settle(page)
 
     with new_run(page):  # a room's number is a code
-        page.get_by_test_id("stMultiSelect").filter(has_text="Read as categories").get_by_role(
-            "combobox"
-        ).click()
+        box = page.get_by_test_id("stMultiSelect").filter(has_text="Read as categories")
+        box.scroll_into_view_if_needed()
+        page.evaluate(NEXT_FRAME)  # when the scroll is reported, which would close the list
+        box.get_by_role("combobox").click()
         page.get_by_role("option", name="Room").click()
         page.keyboard.press("Escape")
     expect(page.get_by_test_id("stMain")).to_contain_text("Room=102")
