@@ -98,6 +98,37 @@ def test_back_and_forward_between_every_pair_of_pages(server, open_page, settle)
         expect_as_left(page, second, left[second], settle)
 
 
+@pytest.mark.parametrize("lateness", [0, 600])
+def test_one_press_of_back_returns_to_home(lateness, server, open_page, settle):
+    page = open_page(server, script=SLOW_NETWORK)
+    page.evaluate(f"lateness = {lateness}")
+    go(page, "Regression")
+    expect(page).to_have_url(re.compile(r"/Regression\?"))
+    settle(page)
+    page.go_back()
+    expect_as_left(page, "", f"{server}/", settle)
+
+
+def test_back_and_forward_stop_at_each_lesson_and_at_their_list(server, open_page, settle):
+    page = open_page(f"{server}/Lessons")
+    stops = [(page.url, "Lessons")]
+    for button, title in ("Momentum in a ravine", "4. Momentum"), ("Next lesson", "5. "):
+        page.get_by_role("button", name=button).first.click()
+        expect(page.get_by_role("heading", level=1)).to_contain_text(title)
+        expect(page).not_to_have_url(stops[-1][0])
+        settle(page)
+        stops.append((page.url, title))
+    go(page, "Optimizers")
+    expect(page).to_have_url(re.compile(r"/Optimizers\?"))
+    settle(page)
+    for move, way in (page.go_back, stops[::-1]), (page.go_forward, stops[1:]):
+        for address, title in way:
+            move()
+            expect(page.get_by_role("heading", level=1)).to_contain_text(title)
+            settle(page)
+            expect(page).to_have_url(address)
+
+
 def test_one_press_of_back_leaves_a_page_however_much_was_changed(server, open_page, new_run):
     page = open_page(f"{server}/Optimizers")
     for rate in "0.011", "0.012":

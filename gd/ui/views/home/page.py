@@ -7,7 +7,7 @@ from gd.experiments import SurfaceExperiment
 from gd.experiments.sharing import to_query
 from gd.ui.server.jobs import job_for
 from gd.ui.server.scenes import scene_of
-from gd.ui.widgets import shell
+from gd.ui.widgets import address, shell
 from gd.ui.widgets.playbar import play_bar
 from gd.ui.widgets.theatre import SOLID, Picture, theatre
 
@@ -24,6 +24,7 @@ RACE = SurfaceExperiment(
 
 
 def home() -> None:
+    address.write("", address.view_query("", ()))
     with st.container(horizontal=True, vertical_alignment="bottom", key="welcome"):
         st.title("GD Lab", anchor=False, width="content")
         st.markdown("See how gradient descent and backpropagation work, by watching them run.")

@@ -27,7 +27,7 @@ def lessons_page(body: Callable[[Catalogue, str | None], None], title: str = "Le
     name = _asked_for(offered)
     lesson = offered.lessons.get(name or "")
     st.html(f"<style>{STYLE}{PRESENT_STYLE * show.presenting()}</style>")
-    address.write(PAGE, address.view_query(PAGE, IN_THE_LINK))
+    address.write(PAGE, address.view_query(PAGE, IN_THE_LINK), place=name or "")
     _header(offered, name, lesson.heading if lesson else title)
     with st.container():  # always there, so that a message does not rebuild the stage below it
         complaints(PAGE)

@@ -23,6 +23,12 @@ class Visits:
     page: str | None = None
     last: dict[str, Query] = field(default_factory=dict)  # as each page was left
     pages: LRUCache[int, str] = field(default_factory=lambda: LRUCache(300))  # of recent queries
+    last_return: str | None = None  # the stamp of a press of Back or Forward to a place
+
+    def is_new_return(self, stamp: str | None) -> bool:
+        """The browser repeats a stamp until it hears of a new address."""
+        is_new, self.last_return = stamp not in (None, self.last_return), stamp or self.last_return
+        return is_new
 
     def is_news(self, page: str, query: Query, is_as_left: bool = False) -> bool:
         """On a slow network, the browser still reports addresses that have been replaced.
@@ -52,8 +58,9 @@ def _visits() -> Visits:
 def follow(page: str, view_keys: Collection[str]) -> None:
     """Take up the address, if it is a link that the visitor has just followed."""
     query, me = st.query_params.to_dict(), visitor()
-    is_as_left = query.pop("as_left", None) is not None  # history.js adds it
-    if not _visits().is_news(page, query, is_as_left):
+    is_as_left = query.pop("as_left", None) is not None  # history.js adds these two
+    has_returned = _visits().is_new_return(query.pop("returned", None))
+    if not (_visits().is_news(page, query, is_as_left) or has_returned):
         return
     query = unpacked(query)
     me.send(View(page, {key: str(query[key])[:200] if key in query else None for key in view_keys}))
@@ -75,11 +82,13 @@ def view_query(page: str, view_keys: Collection[str]) -> Query:
     return query | ({} if state.presented is None else {"present": ",".join(state.presented)})
 
 
-def write(page: str, query: Query) -> None:
+def write(page: str, query: Query, place: str | None = None) -> None:
+    """Each `place` on a page, such as a lesson, is a stop of its own for Back."""
     _visits().wrote(page, query)
     if query != st.query_params.to_dict():
         st.query_params.from_dict(query)
-    data = {"page": page, "query": urlencode(query), "drawing": visitor().echoes.drawing}
+    drawing = visitor().echoes.drawing
+    data = {"page": page, "place": place, "query": urlencode(query), "drawing": drawing}
     st.components.v2.component("history", js=SCRIPT)(key="history", data=data)
 
 

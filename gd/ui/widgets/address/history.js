@@ -1,11 +1,11 @@
-// One history entry for each visit to a page, so that Back goes to the page before.
+// One history entry for each visit to a page, or to a place on it, so that Back goes to the one before.
 // Streamlit adds an entry whenever the query changes, at times under the old page's path.
 export default function ({ data }) {
   if (!history.pushesPagesOnly) {
     history.pushesPagesOnly = true;
     // After Back, an answer may still be on its way for the page that was left. It is no visit.
     const left = (history.pagesJustLeft = new Set());
-    const push = history.pushState.bind(history);
+    const push = (history.pushAnyway = history.pushState.bind(history));
     let here = location.pathname;
     history.pushState = (state, title, url) => {
       const path = new URL(url, location).pathname;
@@ -23,15 +23,20 @@ export default function ({ data }) {
     // This event, where a browser has it, comes before Streamlit reads the address.
     const lastShown = (history.lastShown = new Map());
     window.navigation?.addEventListener("currententrychange", ({ navigationType }) => {
-      if (navigationType === "traverse" && location.search && location.search === lastShown.get(location.pathname)) {
-        history.replaceState({}, "", `${location.pathname}${location.search}&as_left=1`);
-      }
+      if (navigationType !== "traverse") return;
+      const mark = (word) => history.replaceState(history.state, "", `${location.pathname}${location.search || "?"}&${word}`);
+      if (typeof history.state?.place === "string") mark(`returned=${Date.now()}`);
+      else if (location.search && location.search === lastShown.get(location.pathname)) mark("as_left=1");
     });
     addEventListener("click", () => left.clear(), { capture: true });
   }
-  if (location.pathname.split("/").includes(data.page)) {
+  const isHere = data.page ? location.pathname.split("/").includes(data.page) : location.pathname.endsWith("/");
+  if (isHere) {
     history.pagesJustLeft.clear();
-    history.replaceState({}, "", location.pathname + (data.query && `?${data.query}`));
+    const { place } = data, url = location.pathname + (data.query && `?${data.query}`);
+    const hasMoved = window.navigation && place !== null && (history.state?.place ?? place) !== place;
+    if (hasMoved) history.pushAnyway({ place }, "", url);
+    else history.replaceState({ place }, "", url);
     history.lastShown.set(location.pathname, location.search);
   }
 }
