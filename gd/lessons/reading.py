@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 from urllib.parse import parse_qsl, unquote, urlsplit
 
@@ -85,13 +85,14 @@ def read_lesson(key: str, data: bytes | str) -> Lesson:
     )
 
 
-def experiment_in(link: str) -> Settings[Any]:
+def experiment_in(link: str, pages: Collection[str] = Settings.by_page) -> Settings[Any]:
     """What one of the app's links runs. The server's name may be there or not."""
     parts = urlsplit(link.strip())
     page = unquote(parts.path).rstrip("/").rpartition("/")[2]
-    if (kind := Settings.by_page.get(page)) is None:
-        pages = ", ".join(f"/{page}" for page in sorted(Settings.by_page))
-        raise ValueError(f"It must be a link to one of {pages}. Copy it from Share.")
+    if page not in pages:
+        named = ", ".join(f"/{page}" for page in sorted(pages))
+        raise ValueError(f"It must be a link to one of {named}. Copy it from Share.")
+    kind = Settings.by_page[page]
     query = dict(parse_qsl(parts.query, keep_blank_values=True))
     values, complaints = from_query(kind, query)
     if complaints:

@@ -169,15 +169,29 @@ def test_a_problem_that_cannot_be_scored_is_refused(link):
         challenge(link)
 
 
-def test_the_form_is_on_her_best_entry_when_the_challenge_reopens(visit_as):
+def test_the_form_keeps_her_draft_over_a_pause_and_her_best_over_a_reload(visit_as):
     room = ROOMS.open("reopener")
     room.start("reopener", challenge())
     app = visit_as("ann", room)
     room.submit("ann", room.now, "Ann", {"lr": 0.25})
+    for box, text in zip(app.text_input, ["0.4", "Annie"], strict=True):
+        box.set_value(text)
+    app.run()
     for phase in "closed", "open":
         room.set_phase("reopener", phase)
         app.run()
-    assert [box.value for box in app.text_input] == ["0.25", "Ann"]
+    assert [box.value for box in app.text_input] == ["0.4", "Annie"]
+    assert [box.value for box in visit_as("ann", room).text_input] == ["0.25", "Ann"]
+
+
+def test_a_removed_nickname_stays_off_every_board(room, board):
+    room.submit("ann", board, "Rude", {"lr": 0.25})
+    room.remove("teacher", board, board.entries["ann"].number)
+    room.start("teacher", challenge())
+    with pytest.raises(Refused, match="removed that nickname"):
+        room.submit("bob", room.now, "RUDE", {"lr": 0.25})
+    room.submit("ann", room.now, "Ann", {"lr": 0.25})
+    assert not board.entries and [one.nickname for one in room.now.ranked()] == ["Ann"]
 
 
 def test_a_decimal_comma_is_named_as_the_fault(room, board):

@@ -46,6 +46,8 @@ def test_a_vote_and_a_challenge(server, open_page, settle, tmp_path):
     press(teacher, lesson.title)
     for student, choice in (first, 0), (second, 0), (third, 1):
         vote(student, choice)
+    vote(third, 1)  # to make sure
+    settle(third)
     expect(teacher.locator(".st-key-live_count")).to_contain_text("3 of 3 voted")
     second.reload()
     expect(second.get_by_text("Your vote is in")).to_be_visible()
@@ -86,7 +88,16 @@ def test_a_vote_and_a_challenge(server, open_page, settle, tmp_path):
     teacher.get_by_role("option", name="Rude").click()
     press(teacher, "Remove it")
     expect(names).to_have_text([NICKNAME, WIDE])
+    expect(third.get_by_text("has removed your entry")).to_be_visible()
     teacher.keyboard.press("Escape")
+
+    draft = first.get_by_role("textbox", name="Learning rate")
+    draft.fill("0.002")
+    draft.blur()
+    press(teacher, f"Room {code}")
+    expect(draft).to_be_hidden()
+    press(teacher, "Back to the board")
+    expect(draft).to_have_value("0.002")
     press(teacher, "Close entries")
     expect(third.locator(".st-key-standings")).to_contain_text(NICKNAME)
     score = third.locator(".st-key-standings tbody td").last.bounding_box()
@@ -101,5 +112,6 @@ def test_a_vote_and_a_challenge(server, open_page, settle, tmp_path):
         press(teacher, "Download the board")
     download.value.save_as(tmp_path / "board.csv")
     assert NICKNAME in (tmp_path / "board.csv").read_text(encoding="utf-8-sig")
+    teacher.get_by_text("I have all that I want to keep").click()
     press(teacher, "End the room")
     expect(first.get_by_text(f"There is no room {code}")).to_be_visible()

@@ -36,8 +36,8 @@ class Directory:
             self._expire()
             if code not in self._rooms:
                 raise Refused(
-                    f"There is no room {code[:20]}. Check the code. A room ends when its teacher "
-                    f"ends it or is away for {IDLE_HOURS} hours, and when the server restarts."
+                    f"There is no room {code[:20]}. It has ended, or the code is mistyped. A room "
+                    f"also ends after {IDLE_HOURS} hours with no teacher, or with the server."
                 )
             return self._rooms[code]
 

@@ -30,7 +30,7 @@ class Poll:
         return {guess: counts[guess] for guess in self.guesses}
 
 
-class Entry(NamedTuple):
+class BoardEntry(NamedTuple):
     score: Score
     number: int  # of equal scores, the earlier wins
     nickname: str
@@ -41,9 +41,10 @@ class Entry(NamedTuple):
 class Board:
     challenge: Challenge
     phase: Phase = "open"
-    entries: dict[str, Entry] = field(default_factory=dict)  # each member's best
+    entries: dict[str, BoardEntry] = field(default_factory=dict)  # each member's best
+    removed_from: set[str] = field(default_factory=set)  # members who have lost an entry
 
-    def ranked(self) -> list[Entry]:
+    def ranked(self) -> list[BoardEntry]:
         return sorted(self.entries.copy().values())
 
 
@@ -58,6 +59,7 @@ class Room:
         self._students, self._teachers = Audience(), Audience()
         self._submissions: list[tuple[float, str]] = []  # in the last minute
         self._entered = 0
+        self._removed_names: set[str] = set()
         self._lock = threading.RLock()
 
     def is_teacher(self, who: str) -> bool:
@@ -77,18 +79,14 @@ class Room:
                 self._teachers.redraw_in(COUNT_EVERY)
             self._students.add(who, screen)
 
-    def vote(self, who: str, lesson: str, guess: str | None) -> None:
-        """None takes a vote back."""
+    def vote(self, who: str, lesson: str, guess: str) -> None:
         with self._lock:
             poll = self.polls.get(lesson)
             self._require_open(who, poll, "The vote has closed.")
             assert poll
-            if guess is None:
-                poll.votes.pop(who, None)
-            elif guess in poll.guesses:
-                poll.votes[who] = guess
-            else:
+            if guess not in poll.guesses:
                 raise Refused("That is not one of the choices.")
+            poll.votes[who] = guess
             self._teachers.redraw_in(COUNT_EVERY)
 
     def submit(self, who: str, board: Board, nickname: str, values: Mapping[str, Any]) -> Score:
@@ -97,13 +95,13 @@ class Room:
         attempt = board.challenge.attempt(values)
         with self._lock:
             self._require_open(who, board, "The challenge has closed.")
-            _require_own(nickname, who, board)
+            self._require_free(nickname, who, board)
             self._count_submission(who)
             number = self._entered = self._entered + 1
         score = board.challenge.score(attempt)  # slow, so the room is not held
         with self._lock:
-            _require_own(nickname, who, board)
-            entry = Entry(score, number, nickname, attempt)
+            self._require_free(nickname, who, board)
+            entry = BoardEntry(score, number, nickname, attempt)
             best = min(entry, board.entries.get(who, entry))
             board.entries[who] = best._replace(nickname=nickname)
             self._teachers.redraw_in(COUNT_EVERY)
@@ -134,19 +132,21 @@ class Room:
             self.now = board
 
     def remove(self, who: str, board: Board, number: int) -> None:
-        with self.steered_by(who, is_news=board.phase != "open"):
-            board.entries = {m: one for m, one in board.entries.items() if one.number != number}
+        """Its nickname cannot come back, on this board or a later one."""
+        with self.steered_by(who):
+            for member in [m for m, entry in board.entries.items() if entry.number == number]:
+                self._removed_names.add(board.entries.pop(member).nickname.casefold())
+                board.removed_from.add(member)
 
     @contextmanager
-    def steered_by(self, who: str, is_news: bool = True) -> Iterator[None]:
+    def steered_by(self, who: str) -> Iterator[None]:
         """Around a change that only the teacher may make. Then everyone is shown it."""
         if not self.is_teacher(who):
             raise Refused("Only the teacher can do that.")
         with self._lock:
             yield
             self._teachers.redraw_in(COUNT_EVERY)  # she may have a second window
-            if is_news:
-                self._students.redraw()
+            self._students.redraw()
 
     def _require_open(self, who: str, what: Poll | Board | None, closed: str) -> None:
         if who not in self.members:
@@ -166,10 +166,11 @@ class Room:
                 raise Refused(f"{whose} may submit {most} times a minute. {wait}")
         self._submissions.append((now, who))
 
-
-def _require_own(nickname: str, who: str, board: Board) -> None:
-    if not 1 <= len(nickname) <= limits.LONGEST_NICKNAME:
-        raise Refused(f"Give a nickname of 1 to {limits.LONGEST_NICKNAME} characters.")
-    others = (entry.nickname for member, entry in board.entries.items() if member != who)
-    if nickname.casefold() in map(str.casefold, others):
-        raise Refused("Someone else has that nickname. Choose another.")
+    def _require_free(self, nickname: str, who: str, board: Board) -> None:
+        if not 1 <= len(nickname) <= limits.LONGEST_NICKNAME:
+            raise Refused(f"Give a nickname of 1 to {limits.LONGEST_NICKNAME} characters.")
+        if nickname.casefold() in self._removed_names:
+            raise Refused("Your teacher has removed that nickname. Choose another.")
+        others = (entry.nickname for member, entry in board.entries.items() if member != who)
+        if nickname.casefold() in map(str.casefold, others):
+            raise Refused("Someone else has that nickname. Choose another.")

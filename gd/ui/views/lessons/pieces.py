@@ -35,7 +35,7 @@ class Progress(NamedTuple):
 def prediction(
     lesson: Lesson,
     guess: str | None,
-    on_guess: Callable[[str | None], object],
+    on_guess: Callable[[str], object],
     disabled: bool = False,
 ) -> None:
     widget(
@@ -46,6 +46,7 @@ def prediction(
         on_guess,
         options=lesson.guesses or (RUN_IT,),
         help="Commit to one before you see the run.",
+        required=True,  # a second tap, to make sure, must not take it back
         wrap=True,
         disabled=disabled,
     )

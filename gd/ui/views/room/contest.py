@@ -7,7 +7,7 @@ import streamlit as st
 from gd.lessons import Lesson
 from gd.lessons.reading import experiment_in
 from gd.ui.rooms.challenge import READY, Challenge, Ready, may_be_free
-from gd.ui.rooms.room import Board, Entry, Room
+from gd.ui.rooms.room import Board, BoardEntry, Room
 from gd.ui.session.visitor import in_words
 from gd.ui.views.lessons import place
 from gd.ui.views.lessons.page import teach
@@ -18,6 +18,7 @@ from gd.ui.widgets import show
 
 OWN = "A link of your own"
 RACED = 5
+PAGES_TO_COMPETE_ON = ("Optimizers", "Regression", "Neural_network")
 
 
 def offer(room: Room, who: str) -> None:
@@ -46,7 +47,7 @@ def _choices(room: Room, who: str) -> None:
         if not (link := st.text_input("Link", help=help).strip()):
             return
         title, ready = "Challenge", Ready(link, 1000, ("optimizer", "lr"))
-    problem = experiment_in(ready.link)
+    problem = experiment_in(ready.link, PAGES_TO_COMPETE_ON)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         help = "On data, it is rounded down to whole epochs."
         steps = st.number_input("Budget of steps", value=ready.steps, help=help, width=170)
@@ -90,7 +91,7 @@ def run(room: Room, who: str, board: Board) -> None:
             invitation.short_address(room)
 
 
-def _buttons(room: Room, who: str, board: Board, ranked: list[Entry]) -> None:
+def _buttons(room: Room, who: str, board: Board, ranked: list[BoardEntry]) -> None:
     with st.container(horizontal=True, gap="xsmall", vertical_alignment="center"):
         if board.phase == "open":
             steering.step(room, who, "Close entries", "closed", "Show everyone's settings.")
@@ -104,7 +105,7 @@ def _buttons(room: Room, who: str, board: Board, ranked: list[Entry]) -> None:
             number = st.selectbox("Entry", names, None, names.__getitem__, key, "By its nickname.")
             st.button(
                 "Remove it",
-                help="Its student may enter again.",
+                help="Its student is told, and may enter again under another nickname.",
                 on_click=room.remove,
                 args=(who, board, number),
                 disabled=number is None,
@@ -113,7 +114,7 @@ def _buttons(room: Room, who: str, board: Board, ranked: list[Entry]) -> None:
 
 
 @lru_cache(8)
-def _race(top: tuple[Entry, ...], is_on_a_surface: bool) -> Lesson:
+def _race(top: tuple[BoardEntry, ...], is_on_a_surface: bool) -> Lesson:
     """A lesson made on the spot. Nicknames reach only its legends, which are text."""
     return Lesson(
         key="race",

@@ -27,32 +27,28 @@ def compete(room: Room, who: str, board: Board) -> None:
         st.markdown(f"Your best: **{best.score.in_words}**, in {place}.")
         if board.phase == "open":
             st.caption("Others may have passed you since. The projector has the latest places.")
+    elif who in board.removed_from:
+        st.warning("Your teacher has removed your entry. Enter again under another nickname.")
 
 
 def _form(room: Room, who: str, board: Board) -> None:
-    """It opens on her best entry, so a reload or a pause loses nothing that counts."""
+    """What she types outlasts a pause in the challenge. After a reload it is her best entry."""
     challenge, best = board.challenge, board.entries.get(who)
     prefix = f"entry_{room.code}_{room.boards.index(board)}"
-    if f"{prefix}_optimizer" not in st.session_state:  # the form was not on screen just now
-        st.session_state[prefix] = (
-            (best.attempt, best.nickname) if best else (challenge.problem, "")
-        )
-    start, name = st.session_state[prefix]
+    start, name = (best.attempt, best.nickname) if best else (challenge.problem, "")
     optimizer = st.selectbox(
         "Optimizer",
         challenge.optimizers,
         challenge.optimizers.index(start.optimizer),
         lambda key: OPTIMIZERS[key].label,
-        key=f"{prefix}_optimizer",
         disabled=len(challenge.optimizers) == 1,
-        help=challenge.problem.declared()["optimizer"].help,
+        **_kept(f"{prefix}_optimizer", challenge.problem.declared()["optimizer"].help),
     )
-    with st.form(f"{prefix}_form", border=False):
-        with st.container(horizontal=True, key="entry_fields"):
-            values = _fields(challenge, start, optimizer, prefix)
-            help = "The class sees it on the board."
-            nickname = st.text_input("Nickname", name, key=f"{prefix}_nickname", help=help)
-        is_sent = st.form_submit_button("Submit", type="primary", help="Your best one counts.")
+    with st.container(horizontal=True, key="entry_fields"):
+        values = _fields(challenge, start, optimizer, prefix)
+        help = "The class sees it on the board."
+        nickname = st.text_input("Nickname", name, **_kept("nickname", help))
+    is_sent = st.button("Submit", type="primary", help="Your best one counts.")
     if is_sent:
         try:
             with st.spinner("Running your entry"):
@@ -69,7 +65,7 @@ def _fields(challenge: Challenge, start: Any, optimizer: str, prefix: str) -> di
     for key in challenge.free:
         declared, value = challenge.problem.declared()[key], getattr(start, key)
         label, kind = declared.label, declared.kind
-        options: dict[str, Any] = {"key": f"{prefix}_{key}", "help": declared.help}
+        options = _kept(f"{prefix}_{key}", declared.help)
         if key == "tuning":
             own = dict(value) if optimizer == start.optimizer else {}
             values[key] = _knobs(optimizer, own, prefix)
@@ -92,8 +88,11 @@ def _knobs(optimizer: str, own: dict[str, float], prefix: str) -> dict[str, str]
         name: st.text_input(
             usual.knobs[name].label,
             f"{own.get(name, value):.12g}",
-            key=f"{prefix}_{optimizer}_{name}",
-            help=usual.knobs[name].help,
+            **_kept(f"{prefix}_{optimizer}_{name}", usual.knobs[name].help),
         )
         for name, value in usual.settings().items()
     }
+
+
+def _kept(key: str, help: str) -> dict[str, Any]:
+    return {"key": key, "help": help, "persist_state": "session"}

@@ -39,7 +39,7 @@ def leave() -> None:
 
 
 def _lesson(room: Room, who: str, poll: Poll, lesson: Lesson) -> None:
-    def vote(guess: str | None) -> None:
+    def vote(guess: str) -> None:
         try:
             room.vote(who, poll.lesson, guess)
         except Refused as refusal:

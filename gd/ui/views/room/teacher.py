@@ -119,4 +119,6 @@ def _keep_and_end(room: Room, who: str) -> None:
                 on_click="ignore",
                 help="As CSV, for a spreadsheet.",
             )
-        st.button("End the room", on_click=end, help="Its votes and boards are deleted.")
+        is_sure = st.checkbox("I have all that I want to keep", help="Ending cannot be undone.")
+        help = "Its votes and boards are deleted."
+        st.button("End the room", on_click=end, disabled=not is_sure, help=help)
