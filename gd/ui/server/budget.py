@@ -78,6 +78,7 @@ class Budget:
         self.spare: dict[str, Callable[[], object]] = {}  # each gives up what only saves time
         self._claims: dict[int, float] = {}  # by thread, until its page has been drawn
         self._floor = 0
+        self._roomy_until = 0.0  # till then, small claims need no new measurement
         self._lock = threading.Lock()
 
     @cached_property
@@ -121,7 +122,11 @@ class Budget:
 
     def _take(self, nbytes: float) -> bool:
         with self._lock:
-            if fits := nbytes <= self.free():
+            now = time.monotonic()
+            if not (fits := nbytes <= SMALL and now < self._roomy_until):
+                left = self.free() - nbytes
+                fits, self._roomy_until = left >= 0, now + 0.25 * (left > 10 * SMALL)
+            if fits:
                 self._claims[threading.get_ident()] = nbytes
             return fits
 

@@ -41,10 +41,12 @@ class Work(NamedTuple):
 class Job[R: Result[Any]](Footage[R]):
     """Whoever is looking at a job advances it, so a class that opens one link computes it once."""
 
-    def __init__(self, asked: Settings[R], source: Source | None = None) -> None:
+    def __init__(
+        self, asked: Settings[R], source: Source | None = None, prepared: R | None = None
+    ) -> None:
         hidden = getattr(asked, "hidden", None) or ()
         BUDGET.claim(TRIAL_COPIES * 4 * sum(a * b for a, b in pairwise(hidden)), SMALLER_RUN)
-        super().__init__(asked.prepare(source))
+        super().__init__(prepared or asked.prepare(source))
         self.asked: Final = asked
         self.source = source
         self.name = hashlib.sha256(repr(self.result.experiment).encode()).hexdigest()[:16]

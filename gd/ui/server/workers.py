@@ -44,8 +44,8 @@ def _begin_work() -> None:
     threading.Thread(target=end_with_the_server, daemon=True).start()
 
 
-def _work_on(asked: Settings[Any]) -> Work:
-    job = Job(asked)
+def _work_on(asked: Settings[Any], prepared: Any = None) -> Work:
+    job = Job(asked, prepared=prepared)
     _first_slice(job)
     scene_of(job)
     return job.work()
@@ -79,7 +79,7 @@ class Workers:
             self._pool = loky.ProcessPoolExecutor(
                 count, timeout=IDLE_SECONDS + 10, initializer=_begin_work, env=lean
             )
-            self._seats = threading.Semaphore(2 * count)  # a job being computed, and the next
+            self._seats = threading.Semaphore(3 * count)  # a job being computed, and the next two
             first = NetworkExperiment(epochs=1)
             self._waking = [self._pool.submit(_work_on, first) for _ in range(count)]
             BUDGET.spare["workers"] = self._stop
@@ -109,7 +109,7 @@ class Workers:
         # Workers that have died are left alone, and replaced after the idle time.
         with contextlib.suppress(BrokenExecutor, RuntimeError), TURNS.aside():
             try:
-                job.adopt(pool.submit(_work_on, job.asked).result())
+                job.adopt(pool.submit(_work_on, job.asked, job.result).result())
                 self._last_used = time.monotonic()
             finally:
                 seats.release()
