@@ -43,7 +43,7 @@ COUNT_FRAMES = """([selector, seconds, move]) => new Promise(done => {
 })"""
 # A hand that moves at every refresh: one stop along the rate's slider, or a turn of the surface.
 DRAG = """tick => {
-  const slider = document.querySelector('.st-key-dial_lr [data-testid=stBidiComponentIsolated]')
+  window.slider ??= document.querySelector('.st-key-dial_lr [data-testid=stBidiComponentIsolated]')
     .shadowRoot.querySelector('[type=range]');
   slider.value = 15 + Math.abs(tick % 60 - 30);
   slider.dispatchEvent(new Event('input'));
@@ -107,8 +107,9 @@ def pages() -> Iterator[Row]:
             process.cpu_percent()
             page.wait_for_timeout(2500)
             busy, waits = process.cpu_percent(), []
+            rate = float(page.get_by_role("spinbutton", name="Learning rate").input_value())
             for i in range(7):
-                waits.append(respond(page, "Learning rate", round(0.011 + i / 1000, 3)))
+                waits.append(respond(page, "Learning rate", f"{rate * (0.97 - 0.03 * i):.3g}"))
                 page.wait_for_timeout(700)
             yield name.replace("_", " "), f"{busy:.0f}%", f"{statistics.median(waits):.0f} ms"
 
@@ -125,7 +126,7 @@ MOTIONS = {
     "Dragging the rate: ball": ("Gradients", DRAG),
     "Dragging the rate: map": ("Optimizers", DRAG),
     "Dragging the rate: 3-D": ("Optimizers?view=3d", DRAG),
-    "Dragging the rate: regression": ("Regression", DRAG),
+    "Dragging the rate: regression": ("Regression?view=contours", DRAG),
     "Turning the surface": ("Optimizers?view=3d", TURN),
 }
 

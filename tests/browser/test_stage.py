@@ -1,5 +1,6 @@
 """The stage: its sizes, its direct controls, and what can be taken home from it."""
 
+import json
 import re
 import xml.etree.ElementTree as ET
 from urllib.parse import parse_qs, urlsplit
@@ -174,6 +175,22 @@ def test_the_surface_turns_by_drag_and_keys_and_is_in_the_link(server, open_page
     page.wait_for_timeout(400)
     assert len(seen | {surface.evaluate(looks)}) == 3
     assert page.url == link  # a drag is no click, so the start has stayed
+    for key, button in ("End", "Play"), ("Space", "Pause"):  # the other keys are still the bar's
+        surface.press(key)
+        expect(page.get_by_role("button", name=button, exact=True)).to_be_visible()
+
+
+@pytest.mark.parametrize("name", ["Optimizers", "Neural_network"])
+def test_a_new_run_does_not_restyle_the_whole_page(name, chromium, server, open_page, new_run):
+    page = open_page(f"{server}/{name}")
+    page.get_by_role("spinbutton", name="Learning rate").fill("0.0123")
+    chromium.start_tracing(page=page, categories=["devtools.timeline"])
+    with new_run(page):
+        page.keyboard.press("Enter")
+    events = json.loads(chromium.stop_tracing())["traceEvents"]
+    restylings = [event["args"] for event in events if event["name"] == "UpdateLayoutTree"]
+    largest = max(restyling.get("elementCount", 0) for restyling in restylings)
+    assert 0 < largest < page.locator("*").count() / 2
 
 
 def test_the_verdict_waits_for_the_step_that_it_describes(server, open_page):

@@ -21,7 +21,7 @@ export default function ({ parentElement, data, setStateValue }) {
   canvas.ariaLabel = `${about.description} The arrow keys go from unit to unit.`;
   if (kept.edit?.stamp === about.heard) kept.edit = null;
   const widths = () => about.hidden && (kept.edit?.hidden ?? about.hidden);
-  let layout, look, pointed, painted = 0;
+  let layout, look, pointed, painted = 0, refreshes = 0;
 
   function paint() {
     if (!layout) return;
@@ -78,8 +78,8 @@ export default function ({ parentElement, data, setStateValue }) {
   };
 
   function onFrame({ detail: frame }) {
-    // A small diagram sits out every other refresh, for the main picture's sake. The clock repeats itself at rest.
-    if (layout?.height < 400 && performance.now() - painted < 25) return;
+    // A small diagram sits out two refreshes in three, for the main picture's sake. The clock repeats itself at rest.
+    if (layout?.height < 400 && ++refreshes % 3 && performance.now() - painted < 100) return;
     if (frame !== kept.frame) (kept.frame = frame), paint();
     else if (look && getComputedStyle(root).color !== look.ink) arrange(); // the theme has changed
   }

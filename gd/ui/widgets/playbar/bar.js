@@ -2,12 +2,13 @@
 const PLAY = "M8 5v14l11-7z";
 const PAUSE = "M7 5h4v14H7zm6 0h4v14h-4z";
 const KEYS = { " ": "toggle", ArrowLeft: "back", ArrowRight: "forward", Home: "restart", End: "end" };
-// What needs the arrow keys itself, and what needs the space bar too.
-const STEERED = "input, textarea, select, canvas, [role=slider], [role=application], [role=dialog] *, [role=listbox] *";
-const PRESSED = "button, summary, a, [role]";
-const isPhone = () => matchMedia("(max-width: 768px)").matches;
+// What needs these keys itself: a control all of them, a picture the arrows, and a button the space bar.
+const CONTROLS = "input, textarea, select, [role=slider], [role=dialog] *, [role=listbox] *";
+const PICTURES = "canvas, [role=application]";
+const ALSO = { " ": `button, summary, a, [role]:not(${PICTURES})`, ArrowLeft: PICTURES, ArrowRight: PICTURES };
+const PHONE = matchMedia("(max-width: 768px)");
 // On a phone the open sidebar covers the pictures, so the clock waits for it to close.
-const isCovered = () => isPhone() && document.querySelector("[data-testid=stSidebar][aria-expanded=true]");
+const isCovered = () => PHONE.matches && document.querySelector("[data-testid=stSidebar][aria-expanded=true]");
 
 export default function ({ parentElement: root, data, setStateValue }) {
   // New data runs this again with no cleanup, so the clock lives on the element.
@@ -15,7 +16,7 @@ export default function ({ parentElement: root, data, setStateValue }) {
   clock.stop?.();
   const last = data.readouts.length - 1;
   if (clock.run !== data.run) {
-    if (clock.run && isPhone()) document.querySelector(".st-key-theatre")?.scrollIntoView({ block: "start" });
+    if (clock.run && PHONE.matches) document.querySelector(".st-key-theatre")?.scrollIntoView({ block: "start" });
     Object.assign(clock, { run: data.run, at: data.start, playing: data.autoplay, told: null, sought: data.seek });
     // A drag has shown the whole run, so that is how it stays.
     if (clock.dragged && !data.growing) Object.assign(clock, { at: last, playing: false });
@@ -76,7 +77,7 @@ export default function ({ parentElement: root, data, setStateValue }) {
     const inBar = bar.contains(target);
     const isTheirs = inBar
       ? target === speed || (event.key === " " && target.matches("button"))
-      : target.matches?.(event.key === " " ? `${STEERED}, ${PRESSED}` : STEERED) && !target.matches("[type=radio]");
+      : target.matches?.(`${CONTROLS}, ${ALSO[event.key] ?? CONTROLS}`) && !target.matches("[type=radio]");
     if (!KEYS[event.key] || isTheirs || event.ctrlKey || event.metaKey || event.altKey) return;
     event.preventDefault();
     event.stopPropagation();

@@ -17,6 +17,11 @@ function setAttributes(element, attributes) {
   return element;
 }
 
+// An unseen backdrop. Whenever what is painted changes its bounds, a browser sorts the whole page into layers again.
+function holdBounds(group) {
+  svgElement(group, "rect", { x: "-5%", y: "-5%", width: "110%", height: "110%", "fill-opacity": 0 });
+}
+
 const spot = (x, y) => `${Math.round(x * 10) / 10} ${Math.round(y * 10) / 10}`;
 const corners = (text) => text.match(/-?[\d.]+/g).map(Number);
 const SHAPES = {
@@ -93,6 +98,8 @@ class Marks {
     Object.assign(this, layer, { x, y, zoom, group: svgElement(parent, "g"), pool: [] });
     this.moves = Object.values(this.columns).some((column) => column.frames > 1);
     this.varies = LOOKS.filter((name) => name in this.columns);
+    if (this.moves || this.columns.from_frame) holdBounds(this.group);
+    else if (this.mark === "point" && this.rows > 40) this.group.style.willChange = "transform"; // painted once
   }
 
   // A column or a style, as a function of the row at the present moment.
