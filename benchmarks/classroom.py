@@ -1,4 +1,4 @@
-"""A class of fifty on one server, without browsers: each viewer is a websocket on this machine."""
+"""A class on one server, without browsers: each viewer is a websocket on this machine."""
 
 import asyncio
 import itertools

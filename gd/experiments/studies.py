@@ -42,7 +42,8 @@ def budgeted_sweep(plan: Plan, rates: Array, momenta: Array | None = None) -> Sw
 
 def rate_sweep(run: Run, with_momentum: bool = False) -> Sweep:
     """Dozens of rates around the theoretical limit or, where there is none, around the run's."""
-    count = 48 if run.plan.start.size < 100 else 24
+    size = run.plan.start.size
+    count = 48 if size < 100 else 24 if size < 50_000 else 13  # each holds many copies of the model
     if limit := rate_limit(run):
         rates = rates_around(limit, count, 3.05, 0.95)
     else:

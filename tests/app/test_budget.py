@@ -60,6 +60,13 @@ def test_a_visitor_at_work_is_never_turned_out(monkeypatch):
     assert busy.megabytes == 150
 
 
+def test_someone_alone_is_not_told_to_wait_for_memory_that_will_never_come():
+    alone = Holder(away=0)
+    alone.is_drawing = True
+    with pytest.raises(NoRoom, match=r"about 600 MB.*has 550 MB"):
+        budget_of(alone).claim(600 * MEGABYTE, "")
+
+
 def test_memory_comes_back_with_no_visit_but_a_break_loses_nothing():
     holders = Holder(15 * 60), Holder(15 * 60, is_connected=False), Holder(3600, is_connected=False)
     budget_of(*holders).sweep()

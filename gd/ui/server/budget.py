@@ -65,6 +65,13 @@ def allowed_bytes() -> float:
     return min(limits)
 
 
+def _too_large(wanted: float, room: float, advice: str) -> NoRoom:
+    return NoRoom(
+        f"This would take about {wanted / MEGABYTE:,.0f} MB of memory, and this server "
+        f"has {max(room, 0) / MEGABYTE:,.0f} MB to give. {advice}"
+    )
+
+
 def _until_let_go(tenants: list[Tenant]) -> None:
     deadline = time.monotonic() + 5
     while any(tenant.is_resting for tenant in tenants) and time.monotonic() < deadline:
@@ -103,10 +110,7 @@ class Budget:
         self.release()
         most = (1 - MARGIN) * self.limit - self._floor
         if nbytes > max(most, SMALL):
-            raise NoRoom(
-                f"This would take about {nbytes / MEGABYTE:,.0f} MB of memory, and this server "
-                f"has {max(most, 0) / MEGABYTE:,.0f} MB for all its visitors. {advice}"
-            )
+            raise _too_large(nbytes, most, advice)
         if self._take(nbytes) or nbytes <= min(SMALL, self._room(MARGIN / 2)):
             return
         with TURNS.aside():
@@ -114,6 +118,8 @@ class Budget:
                 hand_back()
                 if self._take(nbytes):
                     return
+        if not self._others_are_at_work():
+            raise _too_large(nbytes, self.free(), advice)
         raise NoRoom(f"The server is short of memory just now. Try again in a minute. {advice}")
 
     def release(self) -> None:
@@ -145,8 +151,19 @@ class Budget:
                     if tenant.vacate(with_file, is_urgent=True):
                         _until_let_go([tenant])
                         yield
+            if not self._others_are_at_work():
+                return
             time.sleep(1)
             yield
+
+    def _others_are_at_work(self) -> bool:
+        """Whether waiting could free anything. The one who asks is drawing her page."""
+        with self._lock:
+            now, everyone = time.monotonic(), list(self.tenants)
+        drawing = sum(one.is_drawing for one in everyone)
+        reading = (one for one in everyone if one.is_connected and not one.is_drawing)
+        is_busy = drawing > 1 or bool(self._claims)
+        return is_busy or any(now - one.last_seen <= IN_USE for one in reading)
 
     def _away_for(self, seconds: float, or_gone: bool = False) -> list[Tenant]:
         """Those who have left come first, and then those who were seen longest ago."""
