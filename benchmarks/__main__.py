@@ -2,7 +2,17 @@
 
 import sys
 
-from benchmarks import browser, classroom, fixes, memory, minimizing, regression, room, training
+from benchmarks import (
+    browser,
+    classroom,
+    features,
+    fixes,
+    memory,
+    minimizing,
+    regression,
+    room,
+    training,
+)
 from benchmarks.harness import print_table
 
 TABLES = {
@@ -14,6 +24,8 @@ TABLES = {
     "pages": browser.pages,
     "frames": browser.frame_rates,
     "large": browser.large_inputs,
+    "python": features.in_python,
+    "features": features.on_a_page,
     "class": classroom.classes,
     "room": room.rooms,
     "fixes": lambda: fixes.survey(range(10_000, 11_000)),

@@ -5,6 +5,7 @@ import shutil
 import statistics
 import tempfile
 import time
+import zlib
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -98,10 +99,27 @@ def respond(page: Page, label: str, value: object) -> float:
     return page.evaluate("window.response")
 
 
+def first_visit(page: Page, address: str) -> float:
+    """The megabytes that cross the network, with nothing cached. Messages count as compressed."""
+    fresh, sizes = page.context.browser.new_page(), []
+    devtools = fresh.context.new_cdp_session(fresh)
+    devtools.on("Network.loadingFinished", lambda event: sizes.append(event["encodedDataLength"]))
+    devtools.send("Network.enable")
+    fresh.on(
+        "websocket",
+        lambda socket: socket.on("framereceived", lambda m: sizes.append(len(zlib.compress(m, 4)))),
+    )
+    visit(fresh, address)
+    fresh.close()
+    return sum(sizes) / 1e6
+
+
 def pages() -> Iterator[Row]:
-    yield "Page", "Server CPU in playback", "Changed control to moving chart"
+    yield "Page", "First visit", "Server CPU in playback", "Changed control to moving chart"
     with visitor() as (page, address, process):
         for name in "Gradients", "Optimizers", "Regression", "Neural_network":
+            page.goto("about:blank")
+            size = f"{first_visit(page, f'{address}/{name}'):.2f} MB"
             visit(page, f"{address}/{name}")
             page.get_by_label("Restart").click()
             process.cpu_percent()
@@ -111,7 +129,7 @@ def pages() -> Iterator[Row]:
             for i in range(7):
                 waits.append(respond(page, "Learning rate", f"{rate * (0.97 - 0.03 * i):.3g}"))
                 page.wait_for_timeout(700)
-            yield name.replace("_", " "), f"{busy:.0f}%", f"{statistics.median(waits):.0f} ms"
+            yield name.replace("_", " "), size, f"{busy:.0f}%", f"{statistics.median(waits):.0f} ms"
 
 
 MOTIONS = {

@@ -12,7 +12,7 @@ import psutil
 from benchmarks.harness import Row, server, with_workers
 from benchmarks.viewer import viewer
 
-VIEWERS, PAUSE, SECONDS = 50, 10, 60
+PAUSE, SECONDS = 10, 40
 LARGEST = "hidden=" + ",".join(["128"] * 10) + "&size=5000&epochs=292&seed={}"
 _seeds = itertools.count(1)
 
@@ -27,10 +27,12 @@ async def attend(
             waits.append(await visitor.open(page, query.format(next(_seeds))))
 
 
-async def hold_class(address: str, page: str, query: str, at_once: bool, busy: bool) -> list[float]:
+async def hold_class(
+    address: str, size: int, page: str, query: str, at_once: bool, busy: bool
+) -> list[float]:
     chance, waits = random.Random(0), []
     viewers = []
-    for _ in range(VIEWERS):
+    for _ in range(size):
         delays = [
             chance.uniform(0, PAUSE),
             *(PAUSE * chance.uniform(0.5, 1.5) for _ in range(SECONDS)),
@@ -47,22 +49,26 @@ def spent(process: psutil.Process) -> float:
 
 
 def classes() -> Iterator[Row]:
-    yield f"{VIEWERS} viewers", "Median", "p95", "Server CPU", "Memory at the end"
-    for name, page, query, at_once, busy in [
-        ("Neural network", "Neural_network", "seed={}", False, False),
-        ("The same, beside the largest job", "Neural_network", "seed={}", False, True),
-        ("Regression", "Regression", "dataset=line&seed={}", False, False),
-        ("Optimizers", "Optimizers", "seed={}", False, False),
-        ("One lesson, all at once", "Lessons", "lesson=vanishing", True, False),
+    yield "Page", "Viewers", "Median", "p95", "CPU a page", "Memory at the end"
+    for name, size, page, query, at_once, busy in [
+        *(
+            ("Neural network", size, "Neural_network", "seed={}", False, False)
+            for size in (50, 75, 100)
+        ),
+        ("The same, beside the largest job", 50, "Neural_network", "seed={}", False, True),
+        ("Regression", 100, "Regression", "dataset=line&seed={}", False, False),
+        ("Optimizers", 100, "Optimizers", "seed={}", False, False),
+        ("One lesson, all at once", 200, "Lessons", "lesson=vanishing", True, False),
     ]:
         with server(warm=True) as (address, pid):
             process = psutil.Process(pid)
-            before, began = spent(process), time.perf_counter()
-            waits = asyncio.run(hold_class(address, page, query, at_once, busy))
+            before = spent(process)
+            waits = asyncio.run(hold_class(address, size, page, query, at_once, busy))
             times = (f"{wait:.2f} s" for wait in np.percentile(waits, [50, 95]))
             yield (
                 name,
+                str(size),
                 *times,
-                f"{(spent(process) - before) / (time.perf_counter() - began):.0%}",
+                "" if busy else f"{1e3 * (spent(process) - before) / len(waits):.0f} ms",
                 f"{sum(p.memory_full_info().pss for p in with_workers(process)) / 1e6:.0f} MB",
             )

@@ -111,6 +111,16 @@ def test_a_sweep_that_would_not_fit_is_refused_on_the_page(room_for_60_mb, visit
     assert "MB of memory" in app.error[0].value and not app.exception
 
 
+def test_real_code_is_not_offered_where_its_data_would_not_fit(room_for_60_mb, visit):
+    random = np.random.default_rng(0)
+    table = pd.DataFrame(random.integers(48, size=(30_000, 2))).map("k{}".format).add_prefix("c")
+    data = table.assign(y=random.random(30_000)).to_csv(index=False).encode()
+    app = visit("Regression", dataset="upload")
+    app.sidebar.file_uploader[0].set_value(("t.csv", data, "text/csv")).run()
+    assert [one.label for one in app.download_button if one.disabled] == ["Real code"]
+    assert any("too little memory" in caption.value for caption in app.caption)
+
+
 def test_a_page_that_was_put_to_rest_says_so_and_comes_back_whole(visit, shown):
     app = visit("Regression", dataset="upload")
     app.sidebar.file_uploader[0].set_value(

@@ -105,12 +105,16 @@ class Budget:
     def _room(self, margin: float) -> float:
         return (1 - margin) * self.limit - self.used() - sum(self._claims.copy().values())
 
+    @property
+    def most(self) -> float:
+        """What all visitors together can have."""
+        return (1 - MARGIN) * self.limit - self._floor
+
     def claim(self, nbytes: float, advice: str) -> None:
         """Call before taking memory. It replaces this thread's last claim, which is now in use."""
         self.release()
-        most = (1 - MARGIN) * self.limit - self._floor
-        if nbytes > max(most, SMALL):
-            raise _too_large(nbytes, most, advice)
+        if nbytes > max(self.most, SMALL):
+            raise _too_large(nbytes, self.most, advice)
         if self._take(nbytes) or nbytes <= min(SMALL, self._room(MARGIN / 2)):
             return
         with TURNS.aside():

@@ -5,8 +5,11 @@ from typing import Any
 import streamlit as st
 
 from gd.experiments import Experiment, Fit, exports, programs
+from gd.experiments.problem import Problem
 from gd.experiments.sharing import from_json, to_json, unpacked
 from gd.lessons import lesson_file
+from gd.training.run import Run
+from gd.ui.server.budget import BUDGET
 from gd.ui.session.events import Complain
 from gd.ui.widgets import address
 from gd.ui.widgets.file_box import file_box
@@ -25,6 +28,11 @@ DOWNLOADS = {
     "predictions.csv": ("Predictions", "The answer for every row, as CSV."),
     "lesson.toml": ("Save as a lesson", "This run as a lesson of your own, ready to edit."),
 }
+COPIES_IN_A_ZIP = 2.2  # of the rows, at most, while it is made
+NO_ROOM_TO_EXPORT = (
+    "This server has too little memory to pack so large a table as real code. "
+    "Download the Python script, and call fit.export on your own machine."
+)
 
 
 def share(lab: Panel) -> None:
@@ -50,7 +58,9 @@ def _downloads(lab: Lab[Any], automatic: str) -> None:
     if isinstance(experiment, Experiment):
         refusal = programs.refusal(result.run) if lab.job.done else ""
         problem = result.problem if isinstance(result, Fit) else None
-        files["real_code.zip"] = lambda: programs.zipped(programs.files(result.run, problem))
+        if problem and (1 + COPIES_IN_A_ZIP) * problem.nbytes > BUDGET.most:
+            refusal = NO_ROOM_TO_EXPORT
+        files["real_code.zip"] = lambda: _real_code(result.run, problem)
         files["run.py"] = lambda: exports.script(experiment)
         files["history.csv"] = lambda: exports.to_csv(result.history())
         files["weights.json"] = lambda: exports.weights_json(result)
@@ -72,6 +82,15 @@ def _downloads(lab: Lab[Any], automatic: str) -> None:
             )
     if refusal:
         st.caption(refusal, width=440)
+
+
+def _real_code(run: Run, problem: Problem | None) -> bytes:
+    """It is made on the click, outside any page's turn, so it claims its own memory."""
+    BUDGET.claim(COPIES_IN_A_ZIP * problem.nbytes if problem else 0, NO_ROOM_TO_EXPORT)
+    try:
+        return programs.zipped(programs.files(run, problem))
+    finally:
+        BUDGET.release()
 
 
 def _open(lab: Panel, data: bytes) -> None:
