@@ -171,7 +171,12 @@ class DataExperiment[R: Result[Any]](Experiment[R]):
         # Besides its rows, a fit holds those that judge it, and four values a unit in a step.
         copied = min(1.25 * repeated_rows(problem) / rows, 1.0)
         step = 4 * batch * units * np.dtype(problem.dtype).itemsize
-        source.reserve(int(problem.nbytes * (1.05 + copied)) + step)
+        held = int(problem.nbytes * (1.05 + copied))
+        if step > held:
+            advice = "Use a smaller batch size" + " or a smaller network" * bool(hidden)
+        else:
+            advice = "Use fewer features or rows" + ", or a lower degree" * bool(problem.terms)
+        source.reserve(held + step, f"{advice}.")
 
     def step_cost(self, network: Network, rows: int) -> float:
         return step_work(network, min(self.batch_size or rows, rows))

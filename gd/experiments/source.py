@@ -16,8 +16,8 @@ class Source:
     def __init__(self, table: pd.DataFrame, limited: bool = True) -> None:
         self.table = table
         self.limited = limited  # held to the limits that protect a shared server
-        # Told the bytes that a fit will take, before it takes them. It may raise, to refuse.
-        self.reserve: Callable[[int], object] = lambda nbytes: None
+        # Told the bytes that a fit will take, and how to need fewer. It may raise, to refuse.
+        self.reserve: Callable[[int, str], object] = lambda nbytes, advice: None
         self._encode = partial(encode, table, limited=limited)
         self._in_use: WeakValueDictionary[Hashable, Any] = WeakValueDictionary()
 

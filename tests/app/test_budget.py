@@ -105,6 +105,13 @@ def test_a_fit_that_would_not_fit_says_what_to_reduce(room_for_60_mb):
     assert me.outcome("Regression").job
 
 
+def test_a_step_that_would_not_fit_blames_the_batch_and_the_network(room_for_60_mb):
+    me, table = Visitor(), pd.DataFrame(np.random.default_rng(0).random((20_000, 3)).round(3))
+    me.bring("Neural_network", "t.csv", table.add_prefix("x").to_csv(index=False).encode())
+    me.send(Set("Neural_network", {"hidden": (128, 128, 128), "batch_size": 15_000}))
+    assert "smaller batch size or a smaller network" in me.outcome("Neural_network").refusals[""]
+
+
 def test_a_sweep_that_would_not_fit_is_refused_on_the_page(room_for_60_mb, visit):
     app = visit("Neural_network", hidden="128,128,128,128", size=5000, batch_size=1000, epochs=1)
     app.segmented_control("deeper").set_value("Find the rate").run()

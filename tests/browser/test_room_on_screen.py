@@ -93,7 +93,7 @@ def test_a_vote_and_a_challenge(server, open_page, settle, tmp_path):
 
     draft = first.get_by_role("textbox", name="Learning rate")
     draft.fill("0.002")
-    draft.blur()
+    first.wait_for_timeout(600)  # it is sent after a pause, with the cursor still in the box
     press(teacher, f"Room {code}")
     expect(draft).to_be_hidden()
     press(teacher, "Back to the board")

@@ -143,7 +143,7 @@ def test_a_fit_peaks_at_14_bytes_an_encoded_cell(categories, settings):
 
 
 def test_too_large_a_fit_is_refused_before_its_rows_are_made(categories):
-    def refuse(nbytes):
+    def refuse(nbytes, advice):
         raise ValueError(f"{nbytes} is too much")
 
     def prepare():

@@ -3,7 +3,6 @@
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from functools import partial
 from typing import Any, NamedTuple
 
 from gd.experiments.data import DataExperiment
@@ -23,7 +22,6 @@ from gd.ui.session.links import Query, kept_of, load_of, query_of, shortened
 from gd.ui.session.state import State, Values, matters
 from gd.ui.session.uploads import OwnFile, digest_of
 
-SMALLER_TABLE = "Choose fewer features, a lower degree or a file with fewer rows."
 WORTH_KEEPING = 10  # seconds of training, past which only a shortage takes a run away
 
 
@@ -192,12 +190,12 @@ class Visitor:
 
 def _read(name: str, data: bytes, options: dict[str, Any]) -> OwnFile:
     try:
-        BUDGET.claim(bytes_to_read(data), "Save it as CSV, with fewer rows or columns.")
+        BUDGET.claim(bytes_to_read(data), "Use a file with fewer rows or columns.")
     except NoRoom as error:
         return OwnFile(name, data, digest_of(data), options, problem=error.with_traceback(None))
     file = OwnFile.read(name, data, options)
     if file.source:
-        file.source.reserve = partial(BUDGET.claim, advice=SMALLER_TABLE)
+        file.source.reserve = BUDGET.claim
     return file
 
 

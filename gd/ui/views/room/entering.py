@@ -47,7 +47,7 @@ def _form(room: Room, who: str, board: Board) -> None:
     with st.container(horizontal=True, key="entry_fields"):
         values = _fields(challenge, start, optimizer, prefix)
         help = "The class sees it on the board."
-        nickname = st.text_input("Nickname", name, **_kept("nickname", help))
+        nickname = st.text_input("Nickname", name, live=True, **_kept("nickname", help))
     is_sent = st.button("Submit", type="primary", help="Your best one counts.")
     if is_sent:
         try:
@@ -78,7 +78,7 @@ def _fields(challenge: Challenge, start: Any, optimizer: str, prefix: str) -> di
             named = kind.labels.__getitem__
             values[key] = st.selectbox(label, keys, keys.index(value), named, **options)
         else:
-            values[key] = st.text_input(label, kind.text(value), **options)
+            values[key] = st.text_input(label, kind.text(value), live=True, **options)
     return values
 
 
@@ -88,6 +88,7 @@ def _knobs(optimizer: str, own: dict[str, float], prefix: str) -> dict[str, str]
         name: st.text_input(
             usual.knobs[name].label,
             f"{own.get(name, value):.12g}",
+            live=True,
             **_kept(f"{prefix}_{optimizer}_{name}", usual.knobs[name].help),
         )
         for name, value in usual.settings().items()
