@@ -56,8 +56,8 @@ def classes() -> Iterator[Row]:
             for size in (50, 75, 100)
         ),
         ("The same, beside the largest job", 50, "Neural_network", "seed={}", False, True),
-        ("Regression", 100, "Regression", "dataset=line&seed={}", False, False),
-        ("Optimizers", 100, "Optimizers", "seed={}", False, False),
+        ("Regression", 75, "Regression", "dataset=line&seed={}", False, False),
+        ("Optimizers", 75, "Optimizers", "seed={}", False, False),
         ("One lesson, all at once", 200, "Lessons", "lesson=vanishing", True, False),
     ]:
         with server(warm=True) as (address, pid):

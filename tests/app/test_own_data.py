@@ -71,7 +71,8 @@ def test_pasted_cells_with_markup_in_their_names(visit, healthy):
     healthy(
         next(button for button in app.button if button.label == "Use these cells").click().run()
     )
-    assert app.table[-1].value["Coefficient"].tolist() == ["Intercept", show.plain(name)]
+    app.session_state["fold coefficients"] = True
+    assert app.run().table[-1].value["Coefficient"].tolist() == ["Intercept", show.plain(name)]
     assert all("x.test" not in chart.proto.spec for chart in app.get("vega_lite_chart"))
 
 

@@ -18,7 +18,7 @@ import gd
 from gd import cli
 from gd.ui.server import jobs, memory
 from gd.ui.server.scenes import scene_of
-from gd.ui.server.turns import Turns
+from gd.ui.server.turns import TURNS, Turns
 from gd.ui.server.workers import Workers
 
 
@@ -176,3 +176,13 @@ def test_many_who_open_one_slow_job_prepare_it_once(monkeypatch):
     monkeypatch.setattr(gd.SurfaceExperiment, "prepare", slowly)
     with ThreadPoolExecutor(6) as pool:
         assert len(set(pool.map(view, range(6)))) == len(calls) == 1
+
+
+def test_a_crowded_server_sends_ahead_only_the_previews_that_it_already_has(visit, monkeypatch):
+    def has_preview(seed):
+        app = visit("Regression", dataset="line", seed=seed)
+        return any(one.proto.component_name == "previews" for one in app.get("bidi_component"))
+
+    assert has_preview(501)
+    monkeypatch.setattr(type(TURNS), "waiting", 10)
+    assert has_preview(501) and not has_preview(502)

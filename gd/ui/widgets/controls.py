@@ -42,6 +42,15 @@ def fold(title: str, expanded: bool = False) -> Iterator[None]:
         yield
 
 
+def lazy_fold(title: str, key: str, icon: str, view: Callable[[], None]) -> None:
+    """It is computed only while it is open."""
+    with st.expander(
+        title, key=f"fold {key}", icon=f":material/{icon}:", on_change="rerun"
+    ) as place:
+        if place.open:
+            view()
+
+
 def number_options(allowed: Number) -> dict[str, Any]:
     """Ranges are left to the experiment, whose refusal says what is allowed."""
     return {"step": 1} if allowed.whole else {"format": "%g", "step": 0.01}

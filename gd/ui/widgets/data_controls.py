@@ -1,6 +1,5 @@
 """Choosing data: a built-in set, a file or pasted cells, and what stands below a fit to it."""
 
-from collections.abc import Callable
 from typing import Any
 
 import streamlit as st
@@ -13,7 +12,7 @@ from gd.tables import AmbiguousTable
 from gd.tables.limits import MAX_BYTES, MAX_FEATURES, MAX_ROWS, MEGABYTE
 from gd.tables.messages import counted
 from gd.ui.widgets import point_clicks, quality, show
-from gd.ui.widgets.controls import control, fold, offered
+from gd.ui.widgets.controls import control, fold, lazy_fold, offered
 from gd.ui.widgets.file_box import file_box, file_name, questions
 from gd.ui.widgets.lab import Lab, Panel
 from gd.ui.widgets.reading import reading_view
@@ -112,7 +111,7 @@ def upload_questions(lab: Panel) -> None:
         show.problem(f"{file.name} cannot be used. {file.problem}")
     if not isinstance(lab, Lab):
         _reading_fold(lab, None)
-        _lazy_fold("Use a saved model", "use", "output", lambda: use_view(lab))
+        lazy_fold("Use a saved model", "use", "output", lambda: use_view(lab))
 
 
 def data_notes(lab: quality.FitLab, about_the_charts: str) -> None:
@@ -123,8 +122,8 @@ def data_notes(lab: quality.FitLab, about_the_charts: str) -> None:
     )
     if said := " ".join(filter(None, [about_the_charts, *map(show.plain, credit)])):
         st.caption(said)
-    _lazy_fold("How good is it?", "quality", "verified", lambda: quality.quality_view(lab))
-    _lazy_fold("Use it: predict, save, open a model", "use", "output", lambda: use_view(lab))
+    lazy_fold("How good is it?", "quality", "verified", lambda: quality.quality_view(lab))
+    lazy_fold("Use it: predict, save, open a model", "use", "output", lambda: use_view(lab))
     _reading_fold(lab, lab.result)
 
 
@@ -133,12 +132,3 @@ def _reading_fold(lab: Panel, fit: Fit[Any] | None) -> None:
     if file and (file.reading or file.origin.sheets or file.origin.encoding):
         with st.expander("How your data was read", True, key="fold read", icon=":material/table:"):
             reading_view(lab, file, fit)
-
-
-def _lazy_fold(title: str, key: str, icon: str, view: Callable[[], None]) -> None:
-    """It is computed only while it is open."""
-    with st.expander(
-        title, key=f"fold {key}", icon=f":material/{icon}:", on_change="rerun"
-    ) as place:
-        if place.open:
-            view()

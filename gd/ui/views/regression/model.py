@@ -6,7 +6,7 @@ import streamlit as st
 
 from gd.experiments import Fit, RegressionExperiment
 from gd.ui.widgets import show
-from gd.ui.widgets.controls import control, fold
+from gd.ui.widgets.controls import control, fold, lazy_fold
 from gd.ui.widgets.lab import Lab
 from gd.ui.widgets.optimizer_controls import stop_rules
 
@@ -45,6 +45,10 @@ def coefficients(lab: Lab[Fit[RegressionExperiment]]) -> None:
     if not lab.job.done:
         return
     if fit.run.status != "diverged":
-        st.code(lab.job.keep("equation", lambda: fit.equation), language=None, wrap_lines=True)
-    with fold("Coefficients, to ten digits"):
+        # Not st.code, whose highlighter would add 0.7 MB to a first visit.
+        st.container(border=True).text(lab.job.keep("equation", lambda: fit.equation))
+
+    def table() -> None:
         show.table(lab.job.keep("coefficients", lambda: coefficient_table(fit)))
+
+    lazy_fold("Coefficients, to ten digits", "coefficients", "functions", table)

@@ -15,6 +15,7 @@ import streamlit as st
 from cachetools import LRUCache, cached
 
 from gd.charts.preview import Sketch, preview
+from gd.ui.server.turns import TURNS
 from gd.ui.widgets.lab import Lab, Panel
 from gd.ui.widgets.tile import using
 
@@ -22,6 +23,7 @@ SOURCE = {
     name: (Path(__file__).parent / name).read_text(encoding="utf-8")
     for name in ("dial.html", "dial.css", "dial.js")
 }
+CROWD = 3  # pages waiting
 
 
 class Dial(NamedTuple):
@@ -34,6 +36,7 @@ class Dial(NamedTuple):
 
 # The dials that a page has drawn so far. A panel lasts for one drawing.
 _DRAWN: WeakKeyDictionary[Panel, list[Dial]] = WeakKeyDictionary()
+_PREVIEWS: LRUCache[Hashable, bytes] = LRUCache(4_000_000, lambda packed: len(packed) + 5000)
 
 
 def dial(
@@ -79,14 +82,14 @@ def send_ahead(lab: Lab[Any], sketch: Sketch) -> None:
         for name, label, _, stops, others in [] if lab.refusals else _DRAWN.get(lab, []):
             build = partial(preview, plan, name, label, stops, sketch)
             key = name, tuple(stops), others
+            if TURNS.waiting > CROWD and key not in _PREVIEWS:
+                continue  # a preview costs as much as a run, and others are waiting for theirs
             # As with jobs, only what comes of the built-in data is shared among visitors.
             packed = lab.job.keep(key, build) if lab.job.source else _shared(key, build)
             if packed:
                 mount(key=f"preview_{name}", data=packed)
 
 
-@cached(
-    LRUCache(4_000_000, lambda packed: len(packed) + 5000), lambda key, _: key, threading.Lock()
-)
+@cached(_PREVIEWS, lambda key, _: key, threading.Lock())
 def _shared(key: Hashable, build: Callable[[], bytes]) -> bytes:
     return build()
