@@ -57,7 +57,7 @@ def on_a_function(size: int) -> Jobs:
         "`check_gradient`, 2 and 1,000 entries": partial(
             gd.check_gradient, lambda w: (w**4).sum(), lambda w: 4 * w**3, start
         ),
-        "`graph`, 5 and 40 nodes": partial(gd.graph, chain(min(size - 1, 8)), x=0.1, y=0.2),
+        "`graph`, 6 and 41 nodes": partial(gd.graph, chain(min(size - 1, 8)), x=0.1, y=0.2),
     }
 
 
