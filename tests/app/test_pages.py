@@ -47,7 +47,9 @@ def test_every_example(page, label, visit, healthy):
 def test_the_lectures_line_on_the_page(visit):
     app = press(visit("Regression"), "A line through 20 points, at a fixed rate")
     assert "4,035" in app.success[0].value
-    assert app.table[-1].value["After 4,035 steps"].tolist() == ["0.5158328582", "0.9699216324"]
+    app.session_state["fold coefficients"] = True
+    found = app.run().table[-1].value["After 4,035 steps"]
+    assert found.tolist() == ["0.5158328582", "0.9699216324"]
 
 
 def test_a_diverged_run_says_so_and_its_fix_works(visit, healthy, shown, type_rate):
