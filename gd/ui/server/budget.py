@@ -26,6 +26,7 @@ CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.l
 # Kept free for what nobody claims: pages being drawn, and uploads on their way in.
 MARGIN = 0.1
 SMALL = 8 * MEGABYTE  # so little may come out of the margin
+ROOMY, STILL_TRUE = 10 * SMALL, 0.25  # with so much free, a measurement holds for so many seconds
 # Seconds since a visitor was last seen.
 IN_USE, LEFT, IDLE, FORGOTTEN = 20, 45, 20 * 60, 2 * 60 * 60
 LONGEST_WAIT = 40  # seconds: long enough for a visitor who was at work to count as idle
@@ -133,12 +134,13 @@ class Budget:
     def _take(self, nbytes: float) -> bool:
         with self._lock:
             now = time.monotonic()
-            if not (fits := nbytes <= SMALL and now < self._roomy_until):
+            if nbytes > SMALL or now >= self._roomy_until:
                 left = self.free() - nbytes
-                fits, self._roomy_until = left >= 0, now + 0.25 * (left > 10 * SMALL)
-            if fits:
-                self._claims[threading.get_ident()] = nbytes
-            return fits
+                self._roomy_until = now + STILL_TRUE if left > ROOMY else now
+                if left < 0:
+                    return False
+            self._claims[threading.get_ident()] = nbytes
+            return True
 
     def _making_room(self) -> Iterable[None]:
         """One measure after another, the mildest first."""
